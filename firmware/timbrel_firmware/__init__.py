@@ -1,0 +1,1 @@
+"""The C runtime, and what emits and builds it."""

@@ -1,0 +1,1 @@
+"""The gateware: units, the pipeline, and boards."""

@@ -1,0 +1,1 @@
+"""Labelled speech: manifests and corpora, and their turns."""

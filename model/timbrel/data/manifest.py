@@ -1,0 +1,107 @@
+"""Manifests: tables of clips, as people and spreadsheets save them."""
+
+import csv
+import io
+import math
+import unicodedata
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from timbrel.data.clip import Clip
+from timbrel.errors import TimbrelError
+
+_ALIASES = {
+    **dict.fromkeys(("file", "filename", "file_name", "filepath", "file_path"), "path"),
+    **dict.fromkeys(("emotion", "class"), "label"),
+    "speaker_id": "speaker",
+}
+_DELIMITERS = ",;\t"
+
+
+def read_manifest(path: Path) -> list[Clip]:
+    """The clips of a manifest, whose paths are relative to it."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise TimbrelError(f'{path}: not UTF-8 text; save it as "CSV UTF-8"') from error
+    try:
+        clips = [_clip(path, line, cells) for line, cells in _rows(path, text)]
+    except csv.Error as error:
+        raise TimbrelError(f"{path}: not a CSV table: {error}") from error
+    if not clips:
+        raise TimbrelError(f"{path}: the manifest lists no clips")
+    return unify_spellings(clips)
+
+
+def parse_number(text: str, where: str) -> float:
+    """A number with a decimal point or comma."""
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number):
+        raise TimbrelError(f"{where} is {text!r}, which is not a number")
+    return number
+
+
+def column_name(heading: str) -> str:
+    """A heading as it is looked up: lower case, with underscores for spaces."""
+    return "_".join(heading.lower().split())
+
+
+def unify_spellings(clips: list[Clip]) -> list[Clip]:
+    """Give names that differ only in case or spaces their commonest spelling."""
+    for column in ("label", "speaker", "fold", "split"):
+        names = [" ".join(unicodedata.normalize("NFC", getattr(c, column)).split()) for c in clips]
+        usual = {name.casefold(): name for name, _ in reversed(Counter(names).most_common())}
+        clips = [
+            replace(clip, **{column: usual[name.casefold()]})  # type: ignore[arg-type]
+            for clip, name in zip(clips, names, strict=True)
+        ]
+    return clips
+
+
+def _header(cells: list[str]) -> list[str]:
+    names = [column_name(cell) for cell in cells]
+    return [name if _ALIASES.get(name) in names else _ALIASES.get(name, name) for name in names]
+
+
+def _rows(path: Path, text: str) -> list[tuple[int, dict[str, str]]]:
+    """Each row under the header, which is the first row that names a path and something else."""
+    for delimiter in _DELIMITERS:
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        headers = (names for names in map(_header, reader) if "path" in names)
+        header = next((names for names in headers if sum(map(bool, names)) > 1), None)
+        if header:
+            break
+    else:
+        raise TimbrelError(f"{path}: no header row; it needs the columns path, label and speaker")
+    if repeated := [name for name, times in Counter(header).items() if name and times > 1]:
+        raise TimbrelError(f"{path}, row {reader.line_num}: two columns give the {repeated[0]}")
+
+    rows = []
+    for row in reader:
+        cells = [cell.strip() for cell in row]
+        if any(cells[len(header) :]):
+            raise TimbrelError(
+                f"{path}, row {reader.line_num}: more cells than columns; "
+                f"quote any value that holds {delimiter!r}"
+            )
+        if any(cells) and _header(cells) != header:
+            rows.append((reader.line_num, dict(zip(header, cells, strict=False))))
+    return rows
+
+
+def _clip(manifest: Path, line: int, cells: dict[str, str]) -> Clip:
+    origin = f"{manifest}, row {line}"
+    if not (path := cells.pop("path", "")):
+        raise TimbrelError(f"{origin}: the path is empty")
+    times = {name: cells.pop(name, "") for name in ("start", "end")}
+    start = parse_number(times["start"] or "0", f"{origin}: start")
+    end = parse_number(times["end"], f"{origin}: end") if times["end"] else None
+    if start < 0 or (end is not None and end <= start):
+        raise TimbrelError(f"{origin}: start must be 0 or more, and end must come after it")
+    label, speaker, fold, split = (cells.pop(n, "") for n in ("label", "speaker", "fold", "split"))
+    audio = manifest.parent / path.replace("\\", "/")
+    return Clip(audio, label, speaker, fold, split, start, end, cells, origin)

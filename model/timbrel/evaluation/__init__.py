@@ -1,0 +1,1 @@
+"""Accuracy on speakers that training never saw."""

@@ -1,0 +1,33 @@
+"""What a recipe is given."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+from timbrel.arithmetic import Floats
+from timbrel.data.turns import Turn
+from timbrel.settings import Settings
+
+VALUE_STEP = 2.0**-11
+"""The step of a regression's one output, in standard deviations of the target."""
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Training turns that all hold speech, and what to learn from them."""
+
+    turns: Sequence[Turn]
+    y: NDArray[Any]
+    """Each turn's index into `labels`; for regression, its standardised target."""
+    labels: tuple[str, ...]
+    """Empty for regression."""
+    weights: Floats
+    """The user's weight for each turn. A recipe balances the classes on top of it."""
+    settings: Settings
+
+    @property
+    def regression(self) -> bool:
+        """Whether the target is a number."""
+        return not self.labels

@@ -1,0 +1,1 @@
+"""Topic models over bags of acoustic words, as scikit-learn estimators."""

@@ -1,0 +1,1 @@
+"""Simulating the emitted Verilog against the golden model."""

@@ -1,0 +1,38 @@
+"""The `timbrel` command."""
+
+import sys
+from importlib.util import find_spec
+from pkgutil import resolve_name
+
+import typer
+
+from timbrel.errors import TimbrelError
+from timbrel_tools.commands import data
+from timbrel_tools.terminal import complain, show_progress
+
+COMMANDS = (
+    *("demo", "train", "evaluate", "predict", "features", "export", "verify", "build"),
+    *("adapt", "calibrate", "topics", "extend", "flash", "monitor", "compare", "tune"),
+)
+
+app = typer.Typer(
+    help="Turn labelled speech into an emotion recogniser for a small FPGA or microcontroller.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(data.app, name="data")
+for name in COMMANDS:
+    if find_spec(f"timbrel_tools.commands.{name}"):
+        app.command()(resolve_name(f"timbrel_tools.commands.{name}:{name}"))
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. What the user can put right ends in one line and exit code 2."""
+    show_progress()
+    try:
+        app(arguments)
+    except (TimbrelError, OSError) as error:
+        complain(error)
+        sys.exit(2)

@@ -1,0 +1,17 @@
+"""`timbrel features`."""
+
+from typing import Annotated
+
+import typer
+
+import timbrel
+from timbrel_tools.commands.options import Audio, File
+
+
+def features(
+    audio: Audio,
+    output: File,
+    feature_set: Annotated[str, typer.Option("--set", help="frames or is09.")] = "frames",
+) -> None:
+    """Write float features as CSV or .npz."""
+    timbrel.features.write_features(audio, feature_set, output)

@@ -1,0 +1,50 @@
+"""Results go to standard output and progress to standard error, and users' text stays text."""
+
+import json
+import logging
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+
+def printable(text: object) -> str:
+    """Text with its control characters spelled out, so that a terminal does not obey them."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+
+
+def complain(message: object) -> None:
+    """Print an error."""
+    print(f"error: {printable(message)}", file=sys.stderr)
+
+
+def show(summary: Mapping[str, Any], as_json: bool, indent: str = "") -> None:
+    """Print a summary as one line of JSON, or as an indented list."""
+    if as_json:
+        print(json.dumps(summary))
+        return
+    width = max((len(printable(name)) for name in summary), default=0)
+    for name, value in summary.items():
+        heading = indent + printable(name)
+        if isinstance(value, Mapping):
+            print(heading)
+            show(value, False, indent + "  ")
+        elif isinstance(value, list) and value and isinstance(value[0], str):
+            print(heading, *(f"{indent}  {printable(line)}" for line in value), sep="\n")
+        else:
+            text = f"{value:.2f}" if isinstance(value, float) else "none" if value == [] else value
+            print(f"{heading:{len(indent) + width}}  {printable(text)}")
+
+
+class _Progress(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        return prefix + printable(record.getMessage())
+
+
+def show_progress() -> None:
+    """Send the packages' log to standard error."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Progress())
+    for package in ("timbrel", "timbrel_hw", "timbrel_firmware", "timbrel_sim", "timbrel_tools"):
+        logging.getLogger(package).handlers = [handler]
+        logging.getLogger(package).setLevel(logging.INFO)
