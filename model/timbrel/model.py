@@ -18,10 +18,11 @@ from timbrel.frontend.gate import Status, gate, turn_status
 from timbrel.frontend.reference import float_frames
 from timbrel.frontend.tables import Tables, standard_tables
 from timbrel.network import FRAMES, SPEECH, Network
-from timbrel.prediction import Prediction, Result
+from timbrel.prediction import Prediction, Result, Scale
 from timbrel.program.compiler import compile_network
 from timbrel.program.program import Program
 from timbrel.softmax import SCORE_BITS, softmax, standard_powers
+from timbrel.target import Target
 
 MAX_SATURATIONS = (1 << 16) - 1
 
@@ -44,17 +45,27 @@ class Model:
 
     network: Network
     labels: tuple[str, ...]
+    """A name for each logit. A regression has one, which is named for its column."""
     training: dict[str, Any] = field(default_factory=dict)
     """How it was made: the settings, the speakers and the amount of data."""
     norms: dict[str, Floats] = field(default_factory=dict)
     """Statistics of the training speech, for calibration. No back end reads them."""
     tables: Tables = field(default_factory=standard_tables)
     powers: Ints = field(default_factory=standard_powers)
+    target: Target = field(default_factory=Target)
 
     @cached_property
     def program(self) -> Program:
         """The network as operations."""
         return compile_network(self.network)
+
+    @property
+    def scale(self) -> Scale | None:
+        """How a regression's logit reads in the units of its column; None for classes."""
+        if not self.target.regression:
+            return None
+        step = self.target.spread * self.network.stages[-1].steps[0]
+        return Scale(self.target.mean, float(step))
 
     def predict(self, audio: ArrayLike, rate: float, backend: str = "fixed") -> Prediction:
         """Label a recording: [time] or [time, channels], float at full scale 1 or integer PCM."""
@@ -63,7 +74,7 @@ class Model:
 
     def prediction(self, results: list[Result]) -> Prediction:
         """What the results of a recording's turns mean."""
-        return Prediction.pool(results, self.labels)
+        return Prediction.pool(results, self.labels, self.scale)
 
     def backend(self, name: str) -> Backend:
         """`fixed` or `float`. The other back ends live in the packages that build them."""

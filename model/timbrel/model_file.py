@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import fields
+from dataclasses import asdict, fields
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from timbrel.frontend.tables import Tables
 from timbrel.model import Model
 from timbrel.network import Network
 from timbrel.stages import stage_class
+from timbrel.target import Target
 
 FORMAT_VERSION = 1
 SHIPPED = "emodb"
@@ -42,6 +43,7 @@ def save(model: Model, path: PathLike) -> None:
         "format_version": FORMAT_VERSION,
         "front_end": definition.describe(),
         "labels": model.labels,
+        "target": asdict(model.target),
         "training": model.training,
         "weight_bits": model.network.weight_bits,
         "stages": described,
@@ -74,6 +76,7 @@ def load(path: PathLike) -> Model:
         under("norms"),
         Tables(**under("tables")),
         arrays["powers"],
+        Target(**description.get("target", {})),
     )
 
 

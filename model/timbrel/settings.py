@@ -24,6 +24,8 @@ class Settings:
     """A numeric column to predict in place of the label."""
     binary: bool = False
     """Predict which side of its training mean the target lies on."""
+    weights: str | None = None
+    """A numeric column that says how much each clip counts in training."""
     search: bool = False
     """Choose K and J by cross-validation inside the training speakers."""
     as_published: bool = False
@@ -37,3 +39,5 @@ class Settings:
             value = getattr(self, name)
             if value is not None and not least <= value <= most:
                 raise TimbrelError(f"{name} must be from {least} to {most}, not {value}")
+        if self.binary and self.target is None:
+            raise TimbrelError("--binary needs a --target to split in two")

@@ -15,7 +15,7 @@ from timbrel.data.turns import Turn, read_turns
 from timbrel.evaluation.splits import assign_folds, held_out_masks
 from timbrel.prediction import Prediction
 from timbrel.settings import Settings
-from timbrel.training import check_trainable, fit
+from timbrel.training import fit, trainable
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ class Evaluation:
 def evaluate(data: Data, **options: Any) -> Evaluation:
     """Train on all folds but one, and test on that one, for each fold."""
     settings, clips = Settings(**options), load_clips(data)
-    check_trainable(clips, settings)
+    clips = trainable(clips, settings)
     fold_of = dict(zip(clips, assign_folds(clips), strict=True))
     turns = read_turns(clips)
     masks = held_out_masks([fold_of[turn.clip] for turn in turns])

@@ -16,7 +16,10 @@ VALUE_STEP = 2.0**-11
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """Training turns that all hold speech, and what to learn from them."""
+    """Training turns that all hold speech, and what to learn from them.
+
+    A turn's `clip.label` stays its emotion, even where the target is something else.
+    """
 
     turns: Sequence[Turn]
     y: NDArray[Any]
@@ -24,7 +27,7 @@ class Task:
     labels: tuple[str, ...]
     """Empty for regression."""
     weights: Floats
-    """The user's weight for each turn. A recipe balances the classes on top of it."""
+    """The user's weight for each turn: above 0, with mean 1. Recipes balance classes on top."""
     settings: Settings
 
     @property
