@@ -18,6 +18,7 @@ def descend(
     epochs: int,
     rate: float,
     rng: np.random.Generator,
+    after_epoch: Callable[[], None] = lambda: None,
 ) -> None:
     """Update `parameters` in place; `gradients` takes the indices of a batch."""
     velocities = [np.zeros_like(parameter) for parameter in parameters]
@@ -28,3 +29,4 @@ def descend(
                 velocity *= MOMENTUM
                 velocity -= rate * gradient
                 parameter += velocity
+        after_epoch()

@@ -10,7 +10,7 @@ from timbrel.stages.counts import Counts
 from timbrel.stages.dense import Dense
 from timbrel.stages.sigmoid import SIGMOID_INPUT_STEP, Sigmoid
 from timbrel.topics.rsm import ReplicatedSoftmax
-from timbrel.topics.srsm import SupervisedReplicatedSoftmax
+from timbrel.topics.srsm import SRSMClassifier
 
 WORDS, TOPICS, LENGTH = 512, 64, 100
 
@@ -23,7 +23,7 @@ def srsm(task: Task) -> Network:
     counts = draft.add(Counts.design("counts", words, size, "frequency"))
 
     rsm = ReplicatedSoftmax(settings.topics or TOPICS, length=LENGTH)
-    fitted = SupervisedReplicatedSoftmax(rsm, random_state=settings.seed)
+    fitted = SRSMClassifier(rsm, random_state=settings.seed)
     fitted.fit(counts.real, task.y)
     layer = LENGTH * fitted.weights_, fitted.bias_
     sums = Dense.quantise("topic_sums", [counts], *layer, bits=bits, step=SIGMOID_INPUT_STEP)
