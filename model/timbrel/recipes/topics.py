@@ -1,33 +1,127 @@
-"""The topic-model recipes of Shah et al."""
+"""The topic-model recipes of Shah et al.: words, their counts, topics and a head."""
 
-from timbrel.arithmetic import ONE
-from timbrel.draft import Draft
+from typing import Any
+
+import numpy as np
+
+from timbrel.arithmetic import ONE, Floats
+from timbrel.draft import Draft, Signal
 from timbrel.network import Network
+from timbrel.recipes.heads import add_head, add_logits
 from timbrel.recipes.task import Task
-from timbrel.recipes.words import add_words
-from timbrel.softmax import LOGIT_STEP
-from timbrel.stages.counts import Counts
+from timbrel.recipes.words import add_counts
+from timbrel.settings import Settings
 from timbrel.stages.dense import Dense
 from timbrel.stages.sigmoid import SIGMOID_INPUT_STEP, Sigmoid
+from timbrel.stages.topic_shares import TopicShares
+from timbrel.topics.lda import LDA
 from timbrel.topics.rsm import ReplicatedSoftmax
-from timbrel.topics.srsm import SRSMClassifier
+from timbrel.topics.slda import SLDAClassifier, SLDARegressor
+from timbrel.topics.srsm import SRSMClassifier, SRSMRegressor, SupervisedReplicatedSoftmax
 
-WORDS, TOPICS, LENGTH = 512, 64, 100
+LENGTH = 100
+"""Every turn counts as this many words, except as published."""
+LDA_ROUNDS = 8
+
+_SIZES = {"vq": (512, 0), "lda": (256, 32), "slda": (256, 32), "rsm": (512, 64), "srsm": (512, 64)}
+_PUBLISHED_SIZES = 128, 32
+"""K and J, from the paper's grid, when there is no search."""
+
+
+def vq(task: Task) -> Network:
+    """A linear SVM on the words themselves."""
+    draft = Draft(task.turns)
+    add_head(draft, [add_bag(draft, task.settings)], task, usual="svm")
+    return draft.network()
+
+
+def lda(task: Task) -> Network:
+    """Latent Dirichlet allocation."""
+    return _dirichlet(task, LDA())
+
+
+def slda(task: Task) -> Network:
+    """Supervised LDA."""
+    model = SLDARegressor() if task.regression else SLDAClassifier()
+    if task.settings.as_published:
+        model.set_params(emphasis=1)
+    return _dirichlet(task, model, sample_weight=task.weights)
+
+
+def rsm(task: Task) -> Network:
+    """The replicated softmax model."""
+    draft = Draft(task.turns)
+    counts = add_bag(draft, task.settings)
+    model = _rsm(task.settings).fit(counts.real)
+    add_head(draft, [_add_sigmoids(draft, counts, model, model.weights_)], task)
+    return draft.network()
 
 
 def srsm(task: Task) -> Network:
-    """Words, their frequencies, supervised replicated softmax topics, and a softmax head."""
-    settings, draft = task.settings, Draft(task.turns)
-    bits, size = draft.weight_bits, settings.words or WORDS
-    words = add_words(draft, size, settings.seed)
-    counts = draft.add(Counts.design("counts", words, size, "frequency"))
+    """The supervised replicated softmax model, under its own head unless another is named."""
+    draft = Draft(task.turns)
+    counts = add_bag(draft, task.settings)
+    model = untrained_srsm(task).fit(counts.real, task.y, task.weights)
+    topics = _add_sigmoids(draft, counts, model.rsm_, model.weights_, model.bias_)
+    if task.settings.head in (None, "softmax"):
+        add_logits(draft, [topics], task, model.coef_, model.intercept_)
+    else:
+        add_head(draft, [topics], task)
+    return draft.network()
 
-    rsm = ReplicatedSoftmax(settings.topics or TOPICS, length=LENGTH)
-    fitted = SRSMClassifier(rsm, random_state=settings.seed)
-    fitted.fit(counts.real, task.y)
-    layer = LENGTH * fitted.weights_, fitted.bias_
+
+def add_bag(draft: Draft, settings: Settings) -> Signal:
+    """Add the stages from frames to the turn's word frequencies, or its counts as published."""
+    raw = settings.as_published and settings.recipe not in ("lda", "slda")
+    return add_counts(draft, _sizes(settings)[0], "count" if raw else "frequency", settings)
+
+
+def untrained_srsm(task: Task) -> SupervisedReplicatedSoftmax:
+    """The estimator that `srsm` fits."""
+    kind = SRSMRegressor if task.regression else SRSMClassifier
+    model = kind(_rsm(task.settings), random_state=task.settings.seed)
+    if task.settings.as_published:
+        model.set_params(rate=0.005, noise=0, standardise=False)
+    return model
+
+
+def _sizes(settings: Settings) -> tuple[int, int]:
+    words, topics = _PUBLISHED_SIZES if settings.as_published else _SIZES[settings.recipe]
+    return settings.words or words, settings.topics or topics
+
+
+def _rsm(settings: Settings) -> ReplicatedSoftmax:
+    model = ReplicatedSoftmax(_sizes(settings)[1], length=LENGTH, random_state=settings.seed)
+    if settings.as_published:
+        model.set_params(length=None, epochs=200, rate=0.002)
+    return model
+
+
+def _add_sigmoids(
+    draft: Draft, counts: Signal, rsm: ReplicatedSoftmax, weights: Floats, bias: Floats | float = 0
+) -> Signal:
+    layer = (rsm.length or 1) * weights, bias + np.zeros(len(weights))
+    bits = draft.weight_bits
     sums = Dense.quantise("topic_sums", [counts], *layer, bits=bits, step=SIGMOID_INPUT_STEP)
-    topics = draft.add(Sigmoid.quantise("topics", draft.add(sums), 1 / ONE))
-    head = fitted.coef_, fitted.intercept_
-    draft.add(Dense.quantise("logits", [topics], *head, bits=bits, step=LOGIT_STEP))
+    return draft.add(Sigmoid.quantise("topics", draft.add(sums), 1 / ONE))
+
+
+def _dirichlet(task: Task, model: LDA, **supervision: Any) -> Network:
+    settings, draft = task.settings, Draft(task.turns)
+    frequencies = add_bag(draft, settings)
+    lengths = np.array(
+        [turn.speech.sum() if settings.as_published else LENGTH for turn in task.turns]
+    )
+    model.set_params(n_topics=_sizes(settings)[1], random_state=settings.seed)
+    model.fit(frequencies.real * lengths[:, None], task.y, **supervision)
+    stage = TopicShares.quantise(
+        "topics",
+        frequencies,
+        model.components_,
+        alpha=model.alpha_,
+        length=float(lengths.mean()),
+        rounds=LDA_ROUNDS,
+        bits=draft.weight_bits,
+    )
+    add_head(draft, [draft.add(stage)], task)
     return draft.network()

@@ -5,22 +5,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, softmax
-from sklearn.base import BaseEstimator, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from timbrel.arithmetic import Floats, Ints
 from timbrel.descent import descend
+from timbrel.topics.bags import TopicModel
 
 
-def scaled(counts: Floats, length: int | None) -> Floats:
-    """Counts as if each document had `length` words, or as they are."""
-    if length is None:
-        return counts
-    rescaled: Floats = counts * (length / np.maximum(counts.sum(axis=1, keepdims=True), 1e-9))
-    return rescaled
-
-
-class ReplicatedSoftmax(TransformerMixin, BaseEstimator):
+class ReplicatedSoftmax(TopicModel):
     """Binary topics over word counts, trained by one step of contrastive divergence.
 
     Raw counts saturate the topics on long turns, so by default every document is scaled to
@@ -48,7 +39,7 @@ class ReplicatedSoftmax(TransformerMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Learn `components_` [topics, words], `word_bias_` and `topic_bias_`."""
-        counts = scaled(validate_data(self, X, dtype=np.float32), self.length)
+        counts = self._counts(X, self.length, fitting=True).astype(np.float32)
         rng = np.random.default_rng(self.random_state)
         shape = (self.n_topics, counts.shape[1])
         self.components_: Floats = 0.01 * rng.standard_normal(shape, np.float32)
@@ -87,12 +78,10 @@ class ReplicatedSoftmax(TransformerMixin, BaseEstimator):
 
     def transform(self, X: ArrayLike) -> Floats:
         """The probability that each topic is on."""
-        check_is_fitted(self)
-        return self._topics(scaled(validate_data(self, X, dtype=float, reset=False), self.length))
+        return self._topics(self._counts(X, self.length))
 
     def _topics(self, counts: Floats) -> Floats:
-        topics: Floats = expit(counts @ self.weights_.T)
-        return topics
+        return expit(counts @ self.weights_.T)
 
 
 def _draw(chances: Floats, lengths: Ints, rng: np.random.Generator) -> Floats:

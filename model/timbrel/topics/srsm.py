@@ -6,16 +6,17 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
-from sklearn.base import BaseEstimator, TransformerMixin, clone
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import clone
+from sklearn.utils.validation import check_is_fitted
 
 from timbrel.arithmetic import Floats, Ints
 from timbrel.descent import descend
-from timbrel.topics.rsm import ReplicatedSoftmax, scaled
+from timbrel.topics.bags import TopicModel
+from timbrel.topics.rsm import ReplicatedSoftmax
 from timbrel.topics.supervision import Classes, Supervised, Values
 
 
-class SupervisedReplicatedSoftmax(Supervised, TransformerMixin, BaseEstimator):
+class SupervisedReplicatedSoftmax(Supervised, TopicModel):
     """An RSM's topics under a head, fine-tuned together. An `rsm` of no epochs is a random start.
 
     The descent runs on counts that are standardised, on request, and have `noise` added at each
@@ -50,12 +51,11 @@ class SupervisedReplicatedSoftmax(Supervised, TransformerMixin, BaseEstimator):
         after_epoch: Callable[[Self], None] | None = None,
     ) -> Self:
         """Pre-train `rsm_`, then learn the topics' `weights_` and `bias_` and the head."""
-        X, y = validate_data(self, X, y, dtype=np.float32)
-        targets, weights = self._targets(y, sample_weight)
         rsm = clone(self.rsm or ReplicatedSoftmax()).set_params(random_state=self.random_state)
-        self.rsm_: ReplicatedSoftmax = rsm.fit(X)
+        counts = self._counts(X, rsm.length, fitting=True).astype(np.float32)
+        targets, weights = self._targets(counts, y, sample_weight)
+        self.rsm_: ReplicatedSoftmax = rsm.fit(counts)
 
-        counts = scaled(np.asarray(X), rsm.length)
         mean, spread = counts.mean(axis=0), np.sqrt(counts.var(axis=0) + counts.var() / 10 + 1e-9)
         if not self.standardise:
             mean, spread = np.zeros_like(mean), np.ones_like(spread)
@@ -107,8 +107,7 @@ class SupervisedReplicatedSoftmax(Supervised, TransformerMixin, BaseEstimator):
     def transform(self, X: ArrayLike) -> Floats:
         """The fine-tuned topics."""
         check_is_fitted(self)
-        counts = scaled(validate_data(self, X, dtype=float, reset=False), self.rsm_.length)
-        return expit(counts @ self.weights_.T + self.bias_)
+        return expit(self._counts(X, self.rsm_.length) @ self.weights_.T + self.bias_)
 
 
 class SRSMClassifier(Classes, SupervisedReplicatedSoftmax):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import log_softmax, softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
-from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.validation import check_consistent_length, column_or_1d
 
 from timbrel.arithmetic import Floats
 
@@ -25,14 +25,18 @@ class Supervised:
         """Each example's negative log likelihood, and its gradient by the outputs."""
         raise NotImplementedError
 
-    def _encode(self, y: NDArray[Any]) -> tuple[Floats, Floats]:
-        """Targets [examples, outputs], and a weight for each example."""
+    def _encode(self, y: NDArray[Any], weights: Floats) -> tuple[Floats, Floats]:
+        """Targets [examples, outputs], and the weight that each example is trained with."""
         raise NotImplementedError
 
-    def _targets(self, y: ArrayLike, sample_weight: ArrayLike | None) -> tuple[Floats, Floats]:
-        targets, weights = self._encode(np.asarray(y))
-        if sample_weight is not None:
-            weights = weights * np.asarray(sample_weight)
+    def _targets(
+        self, counts: Floats, y: ArrayLike, sample_weight: ArrayLike | None
+    ) -> tuple[Floats, Floats]:
+        check_consistent_length(counts, y, sample_weight)
+        weights = np.ones(len(counts)) if sample_weight is None else np.asarray(sample_weight)
+        if not (np.all(weights >= 0) and weights.any()):
+            raise ValueError("sample weights must not be negative, nor all zero")
+        targets, weights = self._encode(column_or_1d(y), weights)
         # Only the weights' ratios count, so that their scale cannot upset a rate or a penalty.
         return targets.astype(np.float32), (weights / weights.mean()).astype(np.float32)
 
@@ -50,9 +54,9 @@ class Classes(ClassifierMixin, Supervised):
         log_scores = log_softmax(outputs, axis=1)
         return -np.vecdot(targets, log_scores), np.exp(log_scores) - targets
 
-    def _encode(self, y: NDArray[Any]) -> tuple[Floats, Floats]:
+    def _encode(self, y: NDArray[Any], weights: Floats) -> tuple[Floats, Floats]:
         self.classes_, classes = np.unique(y, return_inverse=True)
-        return np.eye(len(self.classes_))[classes], compute_sample_weight("balanced", classes)
+        return np.eye(len(self.classes_))[classes], weights / np.bincount(classes)[classes]
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The probability of each of `classes_`."""
@@ -74,8 +78,8 @@ class Values(RegressorMixin, Supervised):
         error = outputs - targets
         return np.vecdot(error, error) / 2, error
 
-    def _encode(self, y: NDArray[Any]) -> tuple[Floats, Floats]:
-        return y[:, None], np.ones(len(y))
+    def _encode(self, y: NDArray[Any], weights: Floats) -> tuple[Floats, Floats]:
+        return y[:, None], weights
 
     def predict(self, X: ArrayLike) -> Floats:
         """The target's expected value."""
