@@ -1,7 +1,7 @@
 """A trained and quantised recogniser, with its float and golden back ends."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +21,7 @@ from timbrel.network import FRAMES, SPEECH, Network
 from timbrel.prediction import Prediction, Result, Scale
 from timbrel.program.compiler import compile_network
 from timbrel.program.program import Program
+from timbrel.settings import Settings
 from timbrel.softmax import SCORE_BITS, softmax, standard_powers
 from timbrel.target import Target
 
@@ -58,6 +59,12 @@ class Model:
     def program(self) -> Program:
         """The network as operations."""
         return compile_network(self.network)
+
+    @property
+    def settings(self) -> Settings:
+        """The options that it was trained with."""
+        names = {option.name for option in fields(Settings)} & self.training.keys()
+        return Settings(**{name: self.training[name] for name in names})
 
     @property
     def scale(self) -> Scale | None:

@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 
 from timbrel.errors import TimbrelError
+from timbrel.heads import HEADS
+from timbrel.recipes import RECIPES
 
 MAX_WORDS = 2048
 MAX_TOPICS = 512
+WORD_RECIPES = "vq", "lda", "slda", "rsm", "srsm"
+"""Shah et al.'s recipes, which have one codebook of K words."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,12 @@ class Settings:
     """The tree head's hierarchy, such as `((angry, happy), (neutral, sad))`."""
 
     def __post_init__(self) -> None:
+        if self.recipe not in RECIPES:
+            raise TimbrelError(f"no recipe {self.recipe!r}; there are {', '.join(RECIPES)}")
+        if self.head not in (None, *HEADS):
+            raise TimbrelError(f"no head {self.head!r}; there are {', '.join(HEADS)}")
+        if self.search and self.recipe not in WORD_RECIPES:
+            raise TimbrelError(f"--search is for the recipes {', '.join(WORD_RECIPES)}")
         limits = {"words": (2, MAX_WORDS), "topics": (1, MAX_TOPICS), "seed": (0, 2**32 - 1)}
         for name, (least, most) in limits.items():
             value = getattr(self, name)
@@ -41,3 +51,14 @@ class Settings:
                 raise TimbrelError(f"{name} must be from {least} to {most}, not {value}")
         if self.binary and self.target is None:
             raise TimbrelError("--binary needs a --target to split in two")
+
+    @property
+    def regression(self) -> bool:
+        """Whether the model is to give a number."""
+        return self.target is not None and not self.binary
+
+    def for_recipe(self, recipe: str) -> "Settings":
+        """The same task and seed for another recipe, with its own head and sizes."""
+        return Settings(
+            recipe, seed=self.seed, target=self.target, binary=self.binary, weights=self.weights
+        )

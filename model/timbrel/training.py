@@ -18,6 +18,7 @@ from timbrel.frontend.gate import Status
 from timbrel.model import Model
 from timbrel.recipes import RECIPES
 from timbrel.recipes.task import Task
+from timbrel.search import choose_sizes
 from timbrel.settings import Settings
 from timbrel.softmax import MAX_CLASSES
 from timbrel.target import Target, number
@@ -55,8 +56,6 @@ def training_turns(clips: Sequence[Clip]) -> list[Turn]:
 
 def trainable(clips: Sequence[Clip], settings: Settings) -> list[Clip]:
     """The clips that have the target. Refuses what cannot work, before any audio is read."""
-    if settings.recipe not in RECIPES:
-        raise TimbrelError(f"no recipe {settings.recipe!r}; there are {', '.join(RECIPES)}")
     target = Target.fit(clips, settings)
     kept = with_truth(clips, target)
     classes = len({target.truth(clip) for clip in kept})
@@ -76,6 +75,8 @@ def with_truth(clips: Sequence[Clip], target: Target) -> list[Clip]:
 
 def fit(turns: Sequence[Turn], settings: Settings) -> Model:
     """Train on those of the turns that hold speech and have some weight."""
+    if settings.search:
+        settings = choose_sizes(turns, settings, fit)
     target = Target.fit([turn.clip for turn in turns], settings)
     task = make_task(turns, target, settings)
     recipe = resolve_name(RECIPES[settings.recipe])

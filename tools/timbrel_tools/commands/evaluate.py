@@ -1,19 +1,84 @@
 """`timbrel evaluate`."""
 
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
 import timbrel
 from timbrel_tools.commands.options import Data, Json
-from timbrel_tools.commands.training_options import Recipe, Seed, Topics, Words
-from timbrel_tools.terminal import show
+from timbrel_tools.commands.training_options import with_training_options
+from timbrel_tools.terminal import printable, show
+
+_SMALL = {"cor", "float_cor", "ccc", "ece", "p_value"}
+"""Figures from 0 to 1, which need more decimals than percentages do."""
 
 
+@with_training_options
 def evaluate(
     data: Data,
-    recipe: Recipe = timbrel.Settings.recipe,
-    words: Words = None,
-    topics: Topics = None,
-    seed: Seed = 0,
+    test: Annotated[
+        Path | None, typer.Option(help="Train on all of DATA, and test on this corpus.")
+    ] = None,
+    adapt: Annotated[
+        bool, typer.Option("--adapt", help="With --test: also adapt on its other folds.")
+    ] = False,
+    calibrate: Annotated[
+        bool, typer.Option("--calibrate", help="Calibrate to each test speaker, without labels.")
+    ] = False,
+    normalise: Annotated[
+        bool, typer.Option("--normalise", help="Give the test speech the training speech's means.")
+    ] = False,
+    stress: Annotated[
+        bool, typer.Option("--stress", help="Also test in noise, rooms and poor channels.")
+    ] = False,
+    long_turns: Annotated[
+        bool, typer.Option("--long-turns", help="Also test each clip among neutral clips.")
+    ] = False,
+    random_split: Annotated[
+        bool, typer.Option("--random-split", help="Ignore speakers, which flatters the figures.")
+    ] = False,
+    against: Annotated[str | None, typer.Option(help="A recipe to compare with.")] = None,
+    predictions: Annotated[
+        Path | None, typer.Option(help="Write each clip's prediction to this CSV file.")
+    ] = None,
     as_json: Json = False,
+    **options: Any,
 ) -> None:
     """Measure accuracy on held-out speakers, in fixed point and in float."""
-    evaluation = timbrel.evaluate(data, recipe=recipe, words=words, topics=topics, seed=seed)
-    show(evaluation.summary(), as_json)
+    options |= {"adapt": adapt, "calibrate": calibrate, "normalise": normalise, "stress": stress}
+    options |= {"long_turns": long_turns, "random_split": random_split}
+    evaluation = timbrel.evaluate(data, test=test, against=against, **options)
+    summary = evaluation.summary()
+    show(summary if as_json else _readable(summary), as_json)
+    if predictions:
+        evaluation.write_predictions(predictions)
+
+
+def _readable(summary: Mapping[str, Any]) -> dict[str, Any]:
+    """With numbers as text, and each section of rows as the lines of a table."""
+    readable: dict[str, Any] = {}
+    for name, value in summary.items():
+        if not isinstance(value, Mapping):
+            readable[name] = _text(value, name in _SMALL)
+        elif all(isinstance(row, Mapping) for row in value.values()):
+            readable[name] = _table(value)
+        else:
+            readable[name] = {key: _text(cell, key in _SMALL) for key, cell in value.items()}
+    return readable
+
+
+def _text(value: Any, small: bool = False) -> str:
+    if isinstance(value, list):
+        return " to ".join(map(_text, value))
+    if isinstance(value, float):
+        return f"{value:.3f}" if small else f"{value:.2f}"
+    return "-" if value is None else printable(value)
+
+
+def _table(rows: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    header = ["", *next(iter(rows.values()), ())]
+    cells = [[*map(_text, row)] for row in (header, *([k, *v.values()] for k, v in rows.items()))]
+    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    return ["  ".join([name.ljust(first), *map(str.rjust, row, widths)]) for name, *row in cells]

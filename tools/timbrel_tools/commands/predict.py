@@ -36,6 +36,8 @@ def predict(
         prediction = loaded.prediction(run(split_turns(samples)))
         if as_json:
             show({"path": str(path), **prediction.summary()}, as_json)
+        elif prediction.value is not None:
+            print(printable(path), f"{prediction.value:.4g}", sep="\t")
         elif prediction.label is None:
             print(printable(path), f"({prediction.status})", sep="\t")
         else:

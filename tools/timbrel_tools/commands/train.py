@@ -1,17 +1,13 @@
 """`timbrel train`."""
 
+from typing import Any
+
 import timbrel
 from timbrel_tools.commands.options import Data, File
-from timbrel_tools.commands.training_options import Recipe, Seed, Topics, Words
+from timbrel_tools.commands.training_options import with_training_options
 
 
-def train(
-    data: Data,
-    output: File,
-    recipe: Recipe = timbrel.Settings.recipe,
-    words: Words = None,
-    topics: Topics = None,
-    seed: Seed = 0,
-) -> None:
+@with_training_options
+def train(data: Data, output: File, **options: Any) -> None:
     """Train and quantise a model."""
-    timbrel.train(data, recipe=recipe, words=words, topics=topics, seed=seed).save(output)
+    timbrel.train(data, **options).save(output)
