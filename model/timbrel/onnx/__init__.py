@@ -1,0 +1,1 @@
+"""A model as ONNX graphs of standard operators, in integers and in floating point."""
