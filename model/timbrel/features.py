@@ -10,11 +10,13 @@ from numpy.typing import ArrayLike
 
 from timbrel.arithmetic import Floats, Ints
 from timbrel.audio import read_audio, to_samples
+from timbrel.draft import Draft
 from timbrel.errors import TimbrelError
 from timbrel.files import PathLike, write_file
 from timbrel.frontend import definition as d
-from timbrel.frontend.gate import gate
+from timbrel.frontend.gate import Status, gate, turn_status
 from timbrel.frontend.reference import float_frames
+from timbrel.functionals import IS09_NAMES, add_functionals
 from timbrel.stages.context import DELTAS
 
 FRAME_NAMES = (
@@ -40,8 +42,27 @@ def _frames(samples: Ints) -> Floats:
     return np.column_stack([times, static, deltas[:, 0], deltas[:, 1], speech])
 
 
+def is09(audio: ArrayLike, rate: float) -> Floats:
+    """The 384 IS09-style features of a recording's speech, in the order of `IS09_NAMES`."""
+    return _is09(to_samples(audio, rate))[0]
+
+
+def _is09(samples: Ints) -> Floats:
+    static = float_frames(samples)
+    speech = gate(static / d.STEPS)
+    if (status := turn_status(speech)) != Status.OK:
+        raise TimbrelError(
+            f"{status}: functionals need {d.MIN_SPEECH * d.HOP / d.RATE} s of speech"
+        )
+    draft = Draft([])
+    parts = add_functionals(draft)
+    signals = draft.network().reference(static, speech)
+    return np.hstack([signals[part.name] for part in parts])
+
+
 SETS: dict[str, tuple[Sequence[str], Callable[[Ints], Floats]]] = {
     "frames": (FRAME_NAMES, _frames),
+    "is09": (IS09_NAMES, _is09),
 }
 """Each set's column names, and its rows for 24-bit samples."""
 
@@ -54,10 +75,7 @@ def write_features(paths: Sequence[PathLike], feature_set: str, output: PathLike
     if suffix not in (".csv", ".npz"):
         raise TimbrelError(f"{output}: features are written as .csv or .npz")
     names, extract = SETS[feature_set]
-    tables = [extract(read_audio(path)) for path in paths]
-    for path, table in zip(paths, tables, strict=True):
-        if not len(table):
-            raise TimbrelError(f"{path}: too short to have features")
+    tables = [_table(path, extract) for path in paths]
     owners = np.repeat([str(path) for path in paths], [len(table) for table in tables])
     features = np.vstack(tables)
     if suffix == ".npz":
@@ -71,6 +89,16 @@ def write_features(paths: Sequence[PathLike], feature_set: str, output: PathLike
         text = io.StringIO()
         csv.writer(text).writerows([["path", *names], *body])
         write_file(output, text.getvalue())
+
+
+def _table(path: PathLike, extract: Callable[[Ints], Floats]) -> Floats:
+    samples = read_audio(path)
+    if len(samples) < d.FRAME:
+        raise TimbrelError(f"{path}: too short to have features")
+    try:
+        return extract(samples)
+    except TimbrelError as error:
+        raise TimbrelError(f"{path}: {error}") from error
 
 
 def spreadsheet_text(text: str) -> str:
