@@ -57,7 +57,13 @@ def load(path: PathLike) -> Model:
     if str(path) == SHIPPED:
         path = str(files("timbrel") / "shipped" / f"{SHIPPED}.timbrel")
     description, arrays = _read(Path(path))
+    try:
+        return _model(path, description, arrays)
+    except (KeyError, TypeError) as error:  # The file is whole, but its parts have other fields.
+        raise TimbrelError(f"{path}: the model is from another version of Timbrel") from error
 
+
+def _model(path: PathLike, description: dict[str, Any], arrays: dict[str, np.ndarray]) -> Model:
     def under(prefix: str) -> dict[str, Any]:
         parts = ((key.rpartition("/"), array) for key, array in arrays.items())
         return {name: array for (folder, _, name), array in parts if folder == prefix}

@@ -55,8 +55,9 @@ def evaluate(
     if trials.adapt and (test is None or settings.regression):
         raise TimbrelError("--adapt needs another corpus to --test on, and classes to predict")
     rival = settings.for_recipe(against) if against else None
+    parts: list[Fold] = []
     if test is None:
-        folds, parts = _within(data, settings, trials), []
+        folds = _within(data, settings, trials)
     else:
         folds, parts = _across(data, test, settings, trials)
     evaluation = _run(folds, parts, settings, trials)
@@ -120,7 +121,8 @@ def _run(
     tested = Parallel(-1 if len(folds) > 1 else 1, return_as="generator")(
         delayed(_test_fold)(fold, parts, settings, trials) for fold in folds
     )
-    cases, predictions, sizes = [], defaultdict(list), {}
+    cases, sizes = [], {}
+    predictions: dict[Condition, list[Prediction]] = defaultdict(list)
     for fold, (its_cases, its_predictions, its_sizes) in zip(folds, tested, strict=True):
         cases += its_cases
         sizes[fold.name] = its_sizes

@@ -56,7 +56,7 @@ def deal_speakers(clips: Sequence[Clip], count: int) -> list[str]:
 def random_folds(clips: Sequence[Clip], seed: int) -> list[str]:
     """Folds that ignore the speakers, with each label spread evenly over them."""
     shuffle = np.random.default_rng(seed).permutation(len(clips))
-    order = np.lexsort((shuffle, [clip.label for clip in clips]))
+    order = np.lexsort((shuffle, np.array([clip.label for clip in clips])))
     return [str(place % MAX_FOLDS) for place in order.argsort()]
 
 
