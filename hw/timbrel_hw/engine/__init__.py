@@ -1,0 +1,1 @@
+"""The engine, which runs a model's operations from its weight image."""

@@ -1,0 +1,1 @@
+"""From samples to frames. Each module mirrors the one of its name in `timbrel.frontend`."""

@@ -1,0 +1,36 @@
+"""The whole front end."""
+
+from typing import Any
+
+from amaranth.hdl import Module
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from timbrel.frontend.tables import Tables
+from timbrel_hw.frontend.framer import Framer
+from timbrel_hw.frontend.gate import Gate
+from timbrel_hw.frontend.mfcc import Mfcc
+from timbrel_hw.frontend.pitch import Pitch
+from timbrel_hw.frontend.streams import FEATURES, SAMPLES
+
+
+class FrontEnd(wiring.Component):
+    """From samples to frames in `COLUMN_ORDER`. The MFCC core and the pitch unit run side by side."""
+
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
+        super().__init__({"i": In(SAMPLES), "o": Out(FEATURES)})
+
+    def elaborate(self, platform: Any) -> Module:
+        m = Module()
+        framer = m.submodules.framer = Framer()
+        mfcc = m.submodules.mfcc = Mfcc(self._tables)
+        pitch = m.submodules.pitch = Pitch(self._tables)
+        gate = m.submodules.gate = Gate()
+        wiring.connect(m, wiring.flipped(self.i), framer.i)
+        wiring.connect(m, framer.centred, mfcc.i)
+        wiring.connect(m, framer.narrow, pitch.i)
+        wiring.connect(m, mfcc.o, gate.mfcc)
+        wiring.connect(m, pitch.o, gate.pitch)
+        wiring.connect(m, gate.o, wiring.flipped(self.o))
+        return m

@@ -1,0 +1,1 @@
+"""Small components that several units are built from."""

@@ -1,0 +1,68 @@
+"""Turns through the pipeline: what to send it, and what it said of each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from timbrel.arithmetic import WORD_BITS, Ints
+from timbrel.frontend.definition import SAMPLE_BITS
+from timbrel.frontend.gate import Status
+from timbrel.prediction import Result
+from timbrel_hw.engine.image import Image
+from timbrel_hw.engine.report import HEADER_WORDS, read_result
+from timbrel_hw.engine.shape import Shape
+from timbrel_hw.pipeline import TOP, Pipeline
+from timbrel_sim.bench import Design, Record, Run
+
+END = 1 << SAMPLE_BITS
+
+
+@dataclass(frozen=True, eq=False)
+class Heard:
+    """One turn as the pipeline gave it."""
+
+    result: Result
+    image_crc: int
+    trace: Ints
+    frame_cycles: Ints
+    """When each frame was closed."""
+    latency: int
+    """Cycles from the turn's last sample to the last word of its result."""
+
+
+def pipeline_design(shape: Shape, verilog: str | None = None) -> Design:
+    """The pipeline of a shape, or an earlier export of it."""
+    return Design.of(Pipeline(shape), TOP, verilog)
+
+
+def sample_beats(turns: Sequence[Ints]) -> Ints:
+    """Turns back to back, each closed by its end."""
+    return np.concatenate([np.append(samples % END, END) for samples in turns])
+
+
+def turns_run(image: Image, turns: Sequence[Ints], statuses: Sequence[Status], **pace: Any) -> Run:
+    """Load an image and send turns, whose statuses say how long their results will be."""
+    words = HEADER_WORDS * len(turns) + 2 * image.shape.classes * statuses.count(Status.OK)
+    send = {"image": np.frombuffer(image.data, np.uint8), "samples": sample_beats(turns)}
+    return Run(send, {"result": words}, **pace)
+
+
+def hear(record: Record) -> list[Heard]:
+    """Each turn whose result came out whole."""
+    samples, result, trace = (
+        [np.asarray(part, np.int64) for part in record[name]]
+        for name in ("samples", "result", "trace")
+    )
+    lasts = np.flatnonzero(result[1] >> WORD_BITS)
+    finished = result[0][lasts]
+    closed = samples[0][np.flatnonzero(samples[1] == END).clip(min=1) - 1]
+    cuts = np.searchsorted(trace[0], finished)
+    words = np.split(result[1].astype(np.uint16), lasts + 1)
+    latencies = [int(done - sent) for done, sent in zip(finished, closed, strict=False)]
+    turns = zip(words, *(np.split(part, cuts) for part in trace), latencies, strict=False)
+    return [
+        Heard(*read_result(said.tolist()), seen.astype(np.int16), at[seen >> WORD_BITS > 0], late)
+        for said, at, seen, late in turns
+    ]
