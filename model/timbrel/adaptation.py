@@ -31,7 +31,7 @@ from timbrel.training import make_task, training_clips, training_turns, with_tru
 METHODS = "select", "regularise"
 DECAY = 0.03
 """Lambda of equations 13 and 14, on standardised inputs."""
-PULL = 0.3
+PULL = 3.0
 """Lambda of equation 15."""
 
 log = logging.getLogger(__name__)

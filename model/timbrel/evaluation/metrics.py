@@ -60,17 +60,26 @@ def calibration_error(right: Flags, confidences: Floats) -> float:
     return float(np.abs(np.bincount(bins, right - confidences)).sum() / max(len(right), 1))
 
 
+def one_tailed(lead: float, variance: float) -> float:
+    """The chance of so great a lead between equal systems."""
+    return float(ndtr(-lead / np.sqrt(variance))) if variance else 0.5
+
+
+def accuracy_gap_variance(ours: float, theirs: float, count: float) -> float:
+    """The variance that chance gives the gap between two accuracies, each from `count` clips."""
+    pooled = (ours + theirs) / 2
+    return 2 * pooled * (100 - pooled) / count
+
+
 def accuracy_p_value(ours: float, theirs: float, count: int) -> float:
     """Shah et al.'s one-tailed test of two proportions, each from `count` clips, that ours wins."""
-    pooled = (ours + theirs) / 2
-    error = np.sqrt(2 * pooled * (100 - pooled) / count)
-    return float(ndtr((theirs - ours) / error)) if error else 0.5
+    return one_tailed(ours - theirs, accuracy_gap_variance(ours, theirs, count))
 
 
 def correlation_p_value(ours: float, theirs: float, count: int) -> float:
     """The same for two correlations, through Fisher's transform."""
-    gap = np.diff(np.arctanh(np.clip([ours, theirs], -0.999999, 0.999999))).item()
-    return float(ndtr(gap * np.sqrt(max(count - 3, 0) / 2)))
+    lead = np.diff(np.arctanh(np.clip([theirs, ours], -0.999999, 0.999999))).item()
+    return one_tailed(lead, 2 / max(count - 3, 1))
 
 
 def speaker_interval(speakers: Answers, figure: Callable[[Answers], float]) -> list[float] | None:
