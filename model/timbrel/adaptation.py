@@ -25,6 +25,7 @@ from timbrel.model import Model
 from timbrel.normalisation import feature_means, matched, signals_of
 from timbrel.softmax import LOGIT_STEP
 from timbrel.stages.dense import Dense
+from timbrel.target import Target
 from timbrel.topics.supervision import Classes
 from timbrel.training import make_task, training_clips, training_turns, with_truth
 
@@ -47,13 +48,15 @@ def adapt(model: Model, source: Data, to: Data, method: str = "regularise") -> M
         raise TimbrelError(f"no method {method!r}; there are {', '.join(METHODS)}")
     if model.target.regression:
         raise TimbrelError("adaptation needs a model of classes, and this one is a regression")
-    old, new = (with_truth(training_clips(data), model.target) for data in (source, to))
+    settings, new = replace(model.settings, weights=None), training_clips(to)
+    target = Target.fit(new, settings)
+    old, new = with_truth(training_clips(source), model.target), with_truth(new, target)
     if model.target.kind == "label":
         old, new = shared_clips(_labelled(old, model.labels), new)
     turns = training_turns(new)
     with threadpool_limits(1):
-        adapted = Adaptation(model, training_turns(old)).to(turns)[method]
-        task = make_task(turns, model.target, replace(model.settings, weights=None))
+        adapted = Adaptation(model, training_turns(old)).to(turns, target)[method]
+        task = make_task(turns, target, settings)
         norms = training_norms(adapted.network, task)
     speakers = {*model.training.get("speakers", ()), *(clip.speaker for clip in old + new)} - {""}
     record = {"speakers": sorted(speakers), "adapted": {"method": method, "turns": len(task.turns)}}
@@ -93,12 +96,12 @@ class Adaptation:
         signals = signals_of(model.network, heard)
         self._model, self._means = model, feature_means(model.network, signals)
         self._inputs = [signals[name] for name in model.network.stages[-1].inputs]
-        self._labels, self._classes = np.unique(self._truths(heard), return_inverse=True)
+        self._labels, self._classes = np.unique(_truths(heard, model.target), return_inverse=True)
 
-    def to(self, target: Sequence[Turn]) -> dict[str, Model]:
+    def to(self, turns: Sequence[Turn], target: Target) -> dict[str, Model]:
         """The model of each method, and as `target_only` the one with the guiding head."""
-        heard = _heard(target)
-        truths = self._truths(heard)
+        heard = _heard(turns)
+        truths = _truths(heard, target)
         if odd := set(self._labels.tolist()) ^ set(truths):
             raise TimbrelError(f"adaptation needs speech labelled {min(odd)!r} in both corpora")
         network, signals = matched(self._model.network, self._means, heard)
@@ -118,17 +121,18 @@ class Adaptation:
             ((x_source - mean) / spread, self._classes),
             ((x_target - mean) / spread, np.searchsorted(self._labels, truths)),
         )
-        models, bits = {}, network.weight_bits
+        models, bits, labels = {}, network.weight_bits, tuple(self._labels.tolist())
         for method, theta in heads.items():
             weights = theta[:, :-1] / spread
             layer = weights, theta[:, -1] - weights @ mean
             last = Dense.quantise(head.name, inputs, *layer, bits=bits, step=LOGIT_STEP)
             adapted = replace(network, stages=(*stages, last))
-            models[method] = replace(self._model, network=adapted, labels=(*self._labels.tolist(),))
+            models[method] = replace(self._model, network=adapted, labels=labels, target=target)
         return models
 
-    def _truths(self, turns: Sequence[Turn]) -> list[str]:
-        return [str(self._model.target.truth(turn.clip)) for turn in turns]
+
+def _truths(turns: Sequence[Turn], target: Target) -> list[str]:
+    return [str(target.truth(turn.clip)) for turn in turns]
 
 
 def _heard(turns: Sequence[Turn]) -> list[Turn]:

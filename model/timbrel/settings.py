@@ -42,6 +42,8 @@ class Settings:
             raise TimbrelError(f"no recipe {self.recipe!r}; there are {', '.join(RECIPES)}")
         if self.head not in (None, *HEADS):
             raise TimbrelError(f"no head {self.head!r}; there are {', '.join(HEADS)}")
+        if self.tree is not None and (self.head or self.recipe) != "tree":
+            raise TimbrelError("--tree is for the tree head; add --head tree")
         if self.search and self.recipe not in WORD_RECIPES:
             raise TimbrelError(f"--search is for the recipes {', '.join(WORD_RECIPES)}")
         limits = {"words": (2, MAX_WORDS), "topics": (1, MAX_TOPICS), "seed": (0, 2**32 - 1)}

@@ -94,7 +94,8 @@ def make_task(turns: Sequence[Turn], target: Target, settings: Settings) -> Task
     wanted = [turn for turn in turns if _weight(turn.clip, settings)]
     heard = [turn for turn in wanted if turn.status == Status.OK]
     if not heard:
-        raise TimbrelError("no clip with a weight above 0 holds enough speech to train on")
+        weighted = " with a weight above 0" if settings.weights else ""
+        raise TimbrelError(f"no clip{weighted} holds enough speech to train on")
     weights = np.array([_weight(turn.clip, settings) for turn in heard])
     truths = np.array([target.truth(turn.clip) for turn in heard])
     task = Task(heard, truths, (), weights / weights.mean(), settings)

@@ -76,6 +76,7 @@ def test_weights_settle_which_of_two_labellings_is_learned(clips, recipe):
     [
         ({"recipe": "best"}, "no recipe 'best'"),
         ({"head": "big"}, "no head 'big'"),
+        ({"recipe": "srsm", "tree": "(a, b)"}, "for the tree head"),
         ({"words": 1}, "words must be from 2"),
         ({"binary": True}, "needs a --target"),
         ({"target": "age"}, "row 2.*no numeric column 'age'; there are text, same, owed"),

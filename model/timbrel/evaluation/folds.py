@@ -36,6 +36,8 @@ class Fold:
     name: str
     training: list[Turn]
     test: list[Recording]
+    target: Target | None = None
+    """Another corpus's right answers: its ratings may be on another scale, or mapped from labels."""
 
 
 _Tested = tuple[list[Case], dict[Condition, list[Prediction]], dict[str, int | None]]
@@ -81,7 +83,7 @@ def _across(
 ) -> tuple[list[Fold], list[Fold]]:
     """The one fold from corpus to corpus, and the test corpus's own folds to adapt on."""
     source, other = trainable(training_clips(data), settings), load_clips(test)
-    target = Target.fit(source, settings)
+    target = Target.fit(other, settings)
     other = with_truth(other, target)
     if target.kind == "label":
         source, other = shared_clips(source, other)
@@ -95,7 +97,7 @@ def _across(
     if parts:  # With a `split` column, some clips are only adapted on.
         heard = list(compress(heard, names))
     training = without_copies(training_turns(source), turns_of(heard))
-    return [Fold("test", training, heard)], parts
+    return [Fold("test", training, heard, target)], parts
 
 
 def _fold_names(clips: Sequence[Clip], settings: Settings, trials: Trials) -> list[str]:
@@ -141,19 +143,17 @@ def _test_fold(fold: Fold, parts: Sequence[Fold], settings: Settings, trials: Tr
         raise TimbrelError(f"with fold {fold.name} held out: {error}") from error
     with threadpool_limits(1):
         outcomes = trials.run(model, fold.training, fold.test)
-        predictions = gather(chain(outcomes, _adapted(model, fold.training, parts)), fold.test)
-    cases = [
-        Case(each.clip, fold.name, each.seconds, model.target.truth(each.clip))
-        for each in fold.test
-    ]
+        predictions = gather(chain(outcomes, _adapted(model, fold, parts)), fold.test)
+    truth = (fold.target or model.target).truth
+    cases = [Case(each.clip, fold.name, each.seconds, truth(each.clip)) for each in fold.test]
     return cases, predictions, {name: model.training[name] for name in ("words", "topics")}
 
 
-def _adapted(model: Model, source: Sequence[Turn], parts: Sequence[Fold]) -> Iterator[Outcome]:
-    if not parts:
+def _adapted(model: Model, fold: Fold, parts: Sequence[Fold]) -> Iterator[Outcome]:
+    if not (parts and fold.target):
         return
-    adaptation = Adaptation(model, source)
+    adaptation = Adaptation(model, fold.training)
     for part in parts:
-        for method, adapted in adaptation.to(part.training).items():
+        for method, adapted in adaptation.to(part.training, fold.target).items():
             for recording in part.test:
                 yield Condition("adaptation", method), recording, recording.predict(adapted)

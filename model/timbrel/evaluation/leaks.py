@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 from timbrel.data.check import thin_classes
 from timbrel.data.clip import Clip
 from timbrel.data.turns import Turn
+from timbrel.errors import TimbrelError
 from timbrel.frontend.gate import Status
 from timbrel.target import Target
 
@@ -34,8 +35,10 @@ def speaker_warnings(clips: Sequence[Clip], target: Target) -> Iterator[str]:
 def without_copies(training: Sequence[Turn], test: Sequence[Turn]) -> list[Turn]:
     """The training turns, less any whose speech is also tested."""
     tested = {turn.digest: turn.clip for turn in test if turn.status == Status.OK}
-    for turn in training:
-        if original := tested.get(turn.digest):
-            message = "%s has the same audio as %s, so it is left out when that is tested"
-            log.warning(message, turn.clip, original.path)
+    if copies := [turn for turn in training if turn.digest in tested]:
+        found = f"{copies[0].clip} has the same audio as {tested[copies[0].digest].path}"
+        if len(copies) == len(training):
+            raise TimbrelError(f"every training clip is also tested: {found}")
+        others = f" (and {len(copies) - 1} more; see `timbrel data check`)" * (len(copies) > 1)
+        log.warning("%s, so it is left out when that is tested%s", found, others)
     return [turn for turn in training if turn.digest not in tested]

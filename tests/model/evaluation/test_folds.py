@@ -177,6 +177,24 @@ def test_another_corpus_is_tested_on_the_shared_labels_and_adapted_on_other_spea
     assert min(summary["ua"], *summary["adaptation"].values()) > 90
 
 
+@pytest.mark.parametrize("source_is_rated", [False, True])
+def test_each_corpus_splits_a_rating_on_its_own_scale(clips, source_is_rated):
+    def rated(clip, low, high):
+        return replace(clip, columns={"arousal": low if clip.label == "neutral" else high})
+
+    source = [rated(clip, "1", "5") if source_is_rated else clip for clip in clips[:18]]
+    other = [rated(clip, "-0.5", "0.5") for clip in clips[18:]]
+    options = {"target": "arousal", "binary": True, "adapt": True, **SMALL}
+    summary = timbrel.evaluate(source, test=other, **options).summary()
+    assert list(summary["recall"]) == ["high", "low"]
+    assert min(summary["ua"], *summary["adaptation"].values()) > 90
+
+
+def test_a_corpus_is_not_tested_on_itself(clips):
+    with pytest.raises(timbrel.TimbrelError, match="every training clip is also tested"):
+        timbrel.evaluate(clips, test=clips, **SMALL)
+
+
 def test_predictions_keep_awkward_labels_as_text(clips, tmp_path):
     odd = [replace(clip, label=f'={clip.label},"é"') for clip in clips]
     evaluation = timbrel.evaluate(odd, **SMALL)
