@@ -37,7 +37,7 @@ class Fold:
     training: list[Turn]
     test: list[Recording]
     target: Target | None = None
-    """Another corpus's right answers: its ratings may be on another scale, or mapped from labels."""
+    """Another corpus's own target: its ratings may be on another scale, or it may have none."""
 
 
 _Tested = tuple[list[Case], dict[Condition, list[Prediction]], dict[str, int | None]]
