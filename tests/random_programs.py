@@ -1,5 +1,7 @@
 """Seeded programs that use every operation, at addresses and lengths that no compiler picks."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from timbrel.arithmetic import WORD_MAX, WORD_MIN
@@ -205,10 +207,29 @@ def machine_result(model, samples):
     speech = gate(frames)
     status = turn_status(speech)
     machine = Machine(program.vector_size, program.sums_size)
-    running = program if status == Status.OK else Program(**vars(program) | {"finish": ()})
+    running = program if status == Status.OK else replace(program, finish=())
     logits = machine.run_turn(running, frames, speech)
     counts = status, int(speech.sum()), min(machine.saturations, MAX_SATURATIONS)
     if status != Status.OK:
         return Result(*counts)
     scores = softmax(logits, model.powers)
     return Result(*counts, int(logits.argmax()), tuple(logits.tolist()), tuple(scores.tolist()))
+
+
+def showing_every_word(program):
+    """The same program with all of vector memory for logits, so that no last bit can hide."""
+    return replace(program, logits=Vector(0, program.vector_size))
+
+
+def frame_checksums():
+    """A program whose logits are the low bits of each column's total over all frames."""
+    frame, high, low = (Vector(n * COLUMNS, COLUMNS) for n in range(3))
+    one, carry, size = range(3 * COLUMNS, 3 * COLUMNS + 3)
+    start = op.Fill(one, 1, 1), op.Fill(carry, 1, -(1 << 14)), op.Clear(0, COLUMNS)
+    each_frame = (op.Accumulate(0, COLUMNS, frame.at, one, 0),)
+    finish = (
+        op.Average(*high, 0, one, 0, 14),
+        op.Accumulate(0, COLUMNS, high.at, carry, 0),
+        op.Average(*low, 0, one, 0),
+    )
+    return Program(start, each_frame, (), finish, frame, low, size, COLUMNS, 12, {})

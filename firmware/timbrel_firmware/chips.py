@@ -4,14 +4,17 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import unicorn
 from unicorn import arm_const as arm
 from unicorn import riscv_const as riscv
 
+from timbrel.model import Model
 from timbrel_firmware.compiler import HARNESS, Compiler
 
-LINK_FLAGS = ("-nostdlib", "-Wl,--gc-sections", f"-Wl,-T,{HARNESS / 'chip.ld'}")
+_LINK_FLAGS = ("-nostdlib", "-Wl,--gc-sections", f"-Wl,-T,{HARNESS / 'chip.ld'}")
 """With no library, a call to the heap or to software floating point fails to link."""
 _FLAGS = (
     *("-std=c99", "-O2", "-g", "-ffreestanding", "-ffunction-sections", "-fdata-sections"),
@@ -38,6 +41,11 @@ class Chip:
     def compiler(self) -> Compiler:
         """The cross-compiler."""
         return Compiler(sys.executable, "-m", "ziglang", "cc", *self.target, *_FLAGS)
+
+    def image(self, model: Model, *extra: str | Path) -> bytes:
+        """The ELF file of a model's firmware, with any further sources and flags."""
+        with TemporaryDirectory(prefix="timbrel-") as folder:
+            return self.compiler.link(model, Path(folder), [*_LINK_FLAGS, *extra]).read_bytes()
 
 
 CORTEX_M4 = Chip(

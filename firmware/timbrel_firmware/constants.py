@@ -10,6 +10,9 @@ from timbrel.arithmetic import Ints
 from timbrel.errors import TimbrelError
 from timbrel.program import operations as op
 
+LANES = 4
+"""The runtime multiplies this many weights at a time, so rows are padded to a multiple."""
+
 Fields = dict[str, int | str]
 
 
@@ -38,7 +41,7 @@ class Constants:
         return self._arrays.setdefault((flat.dtype.name, flat.tobytes()), new).name
 
     def operation(self, operation: op.Operation, packed_bits: int | None) -> Fields:
-        """The fields of a `timbrel_operation`. Its weights are packed if `packed_bits` is given."""
+        """The fields of a `timbrel_operation`. Given `packed_bits`, a dense layer is packed."""
         kind = re.sub(r"(?=[A-Z])", "_", type(operation).__name__).lower()
         fields = {"kind": f"timbrel{kind}", **vars(operation)}
         match operation:
@@ -54,11 +57,13 @@ class Constants:
                 weights = fields.pop("weights")
                 _, fields["outputs"], fields["inputs"] = weights.shape
                 fields["biases"] = self.array("biases", biases, np.int32)
-                if packed_bits:
+                if packed_bits and isinstance(operation, op.Dense):
+                    fields["kind"] = "timbrel_packed_dense"
                     fields["packed"] = self.array("packed", pack(weights, packed_bits), np.uint8)
                     fields["packed_bits"] = packed_bits
                 else:
-                    fields["weights"] = self.array("weights", weights)
+                    padded = np.pad(weights, [(0, 0), (0, 0), (0, -weights.shape[2] % LANES)])
+                    fields["weights"] = self.array("weights", padded)
         return {
             name: value if isinstance(value, str) else int(value)
             for name, value in fields.items()

@@ -1,8 +1,5 @@
 """A model's firmware on an emulated chip, as a back end that also reports what it costs."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 import numpy as np
 
 from timbrel.arithmetic import Ints
@@ -10,7 +7,7 @@ from timbrel.frontend.definition import HOP
 from timbrel.model import Model
 from timbrel.prediction import Result
 from timbrel_firmware.backend import read_record
-from timbrel_firmware.chips import LINK_FLAGS, Chip
+from timbrel_firmware.chips import Chip
 from timbrel_firmware.emulator import Emulator
 
 
@@ -18,9 +15,7 @@ class EmulatedFirmware:
     """One stream, pushed a hop at a time. `counting` instructions makes it much slower."""
 
     def __init__(self, model: Model, chip: Chip, *, counting: bool = False) -> None:
-        with TemporaryDirectory(prefix="timbrel-") as folder:
-            elf = chip.compiler.link(model, Path(folder), LINK_FLAGS).read_bytes()
-        self.emulator = emulator = Emulator(chip, elf, counting=counting)
+        self.emulator = emulator = Emulator(chip, chip.image(model), counting=counting)
         self.frame_instructions = 0
         """The most that one hop of samples has taken, with the frame that it completes."""
         self.finish_instructions = 0

@@ -66,6 +66,12 @@ class Emulator:
         self._free += size + -size % 8
         return address
 
+    def place(self, values: Ints) -> int:
+        """The address of an array's copy in new RAM."""
+        address = self.allocate(values.nbytes)
+        self.write(address, values)
+        return address
+
     def write(self, address: int, values: Ints) -> None:
         """Put an array in memory."""
         self._cpu.mem_write(address, values.tobytes())

@@ -14,7 +14,7 @@ from timbrel.frontend.gate import Status
 from timbrel.model import Model
 from timbrel.program.operations import COUNT_UNIT, SEGMENT_BITS
 from timbrel.softmax import LOGIT_FRACTION, SCORE_BITS
-from timbrel_firmware.constants import Constants, string_literal
+from timbrel_firmware.constants import LANES, Constants, string_literal
 
 _RUNTIME = Path(__file__).with_name("runtime")
 
@@ -41,6 +41,7 @@ def _render(name: str, **values: object) -> dict[str, str]:
 def runtime_sources() -> dict[str, str]:
     """The files that are the same for every model, by name."""
     constants = describe() | {
+        "LANES": LANES,
         "SEGMENT_BITS": SEGMENT_BITS,
         "COUNT_UNIT": COUNT_UNIT,
         "LOGIT_FRACTION": LOGIT_FRACTION,

@@ -67,7 +67,7 @@ void timbrel_open(timbrel_state *state, const timbrel_model *model, int16_t *vec
     state->machine.vector = vector;
     state->machine.sums = sums;
     /* A program may copy a word that it has not set, or weigh it by zero. */
-    for (uint32_t i = 0; i < model->scores; i++) {
+    for (uint32_t i = 0; i < model->vector_size; i++) {
         vector[i] = 0;
     }
     begin_turn(state);
@@ -75,12 +75,20 @@ void timbrel_open(timbrel_state *state, const timbrel_model *model, int16_t *vec
 
 void timbrel_push(timbrel_state *state, const int32_t *samples, size_t count)
 {
-    for (size_t n = 0; n < count; n++) {
+    while (count > 0) {
         if (state->turn_samples == TIMBREL_MAX_TURN) {
             timbrel_finish(state);
         }
-        state->turn_samples++;
-        state->samples[state->buffered++] = least(most(samples[n], -FULL_SCALE), FULL_SCALE - 1);
+        const size_t room = (size_t)least((int32_t)(TIMBREL_FRAME - state->buffered),
+                                          (int32_t)(TIMBREL_MAX_TURN - state->turn_samples));
+        const uint32_t taken = (uint32_t)(count < room ? count : room);
+        int32_t *buffer = state->samples + state->buffered;
+        for (uint32_t n = 0; n < taken; n++) {
+            buffer[n] = least(most(*samples++, -FULL_SCALE), FULL_SCALE - 1);
+        }
+        count -= taken;
+        state->turn_samples += taken;
+        state->buffered += taken;
         if (state->buffered == TIMBREL_FRAME) {
             take_frame(state);
         }

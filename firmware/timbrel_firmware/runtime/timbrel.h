@@ -37,7 +37,7 @@ typedef struct {
     const char *const *labels;
     timbrel_list start, each_frame, each_speech, finish;
     uint32_t frame, logits, scores; /* Addresses in vector memory. */
-    uint32_t outputs;
+    uint32_t outputs, vector_size;
 } timbrel_model;
 
 /* One stream of audio. Its fields are private. */

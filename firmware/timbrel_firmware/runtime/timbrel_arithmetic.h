@@ -2,7 +2,10 @@
 #ifndef TIMBREL_ARITHMETIC_H
 #define TIMBREL_ARITHMETIC_H
 
-#include <stdint.h>
+#include "timbrel_definition.h"
+
+/* C leaves the right shift of a negative value to the compiler. One that differs stops here. */
+typedef char shifts_round_down[INT32_C(-3) >> 1 == -2 && INT64_C(-3) >> 1 == -2 ? 1 : -1];
 
 static inline int32_t least(int32_t a, int32_t b)
 {
@@ -19,17 +22,10 @@ static inline int32_t absolute(int32_t value)
     return value < 0 ? -value : value;
 }
 
-/* C leaves the shift of a negative value to the compiler. Compilers fold this into one shift. */
-static inline int32_t floor_shift(int32_t value, int shift)
-{
-    return value < 0 ? ~(~value >> shift) : value >> shift;
-}
-
 /* Divide by 2^shift, to the nearest integer; halves go up. */
 static inline int64_t round_shift(int64_t value, int shift)
 {
-    value += UINT32_C(1) << shift >> 1;
-    return value < 0 ? ~(~value >> shift) : value >> shift;
+    return (value + (UINT32_C(1) << shift >> 1)) >> shift;
 }
 
 /* The floor of a 48-bit value over a positive word, in two 32-bit divisions. It must fit 32 bits. */
@@ -53,19 +49,37 @@ static inline int bit_length(uint32_t value)
     return length + (int)value;
 }
 
-/* The exact sum of products of two runs of words. Most of a frame's time is spent here. */
-static inline int64_t dot(const int16_t *a, const int16_t *b, uint32_t count)
+#ifdef __ARM_FEATURE_SIMD32
+#include <arm_acle.h>
+
+/* A Cortex-M4 multiplies two pairs of words in one instruction. */
+static inline int64_t dot2(const int16_t *a, const int16_t *b, int64_t total)
 {
-    int64_t total = 0;
-    for (uint32_t n = count / 4; n > 0; n--, a += 4, b += 4) {
-        total += (int64_t)a[0] * b[0];
-        total += (int64_t)a[1] * b[1];
-        total += (int64_t)a[2] * b[2];
-        total += (int64_t)a[3] * b[3];
-    }
-    for (uint32_t n = 0; n < count % 4; n++) {
-        total += (int64_t)a[n] * b[n];
-    }
+    int16x2_t x, y;
+    __builtin_memcpy(&x, a, sizeof x);
+    __builtin_memcpy(&y, b, sizeof y);
+    return __smlald(x, y, total);
+}
+#else
+static inline int64_t dot2(const int16_t *a, const int16_t *b, int64_t total)
+{
+    return total + a[0] * b[0] + a[1] * b[1];
+}
+#endif
+
+/* `total` and the products of two runs of words, exactly. Most of a model's time is spent here.
+ * `count` is not 0, and is rounded up to a multiple of TIMBREL_LANES: one run must end in zeros. */
+static inline int64_t dot(const int16_t *a, const int16_t *b, uint32_t count, int64_t total)
+{
+    const int16_t *end = a + count;
+#ifdef __clang__
+#pragma clang loop unroll(disable) /* Most runs are too short to repay it. */
+#endif
+    do {
+        total = dot2(a + 2, b + 2, dot2(a, b, total));
+        a += TIMBREL_LANES;
+        b += TIMBREL_LANES;
+    } while (a < end);
     return total;
 }
 

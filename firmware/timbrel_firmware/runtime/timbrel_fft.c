@@ -4,11 +4,6 @@
 
 #define QUARTER (TIMBREL_POINTS / 2) /* A right angle, in steps of the sine table. */
 
-static inline int32_t rounded(int64_t products)
-{
-    return (int32_t)round_shift(products, TIMBREL_PRODUCT_SHIFT);
-}
-
 static inline int32_t cosine(const int16_t *sine, int angle)
 {
     return angle < QUARTER ? sine[angle + QUARTER] : -sine[angle - QUARTER];
@@ -17,51 +12,65 @@ static inline int32_t cosine(const int16_t *sine, int angle)
 static inline int32_t weighted(int32_t sample, int32_t previous, int32_t window)
 {
     const int32_t emphasised = (sample - previous) * (1 << TIMBREL_PRE_EMPHASIS_SHIFT) + previous;
-    return rounded((int64_t)emphasised * (2 * window));
+    return (int32_t)round_shift((int64_t)emphasised * window, TIMBREL_PRODUCT_SHIFT - 1);
 }
 
 /* Pre-emphasise and window; pack even and odd samples as points in bit-reversed order. */
 static void windowed(const timbrel_tables *tables, const int32_t *samples, int32_t mean,
                      timbrel_point *points)
 {
-    const int16_t *window = tables->window;
+    const uint8_t *place = tables->reversed;
     int32_t previous = samples[0] - mean;
-    for (int n = 0; n < 2 * TIMBREL_POINTS; n += 2) {
-        timbrel_point point = {0, 0};
-        if (n < TIMBREL_FRAME) {
-            const int32_t even = samples[n] - mean, odd = samples[n + 1] - mean;
-            point.re = weighted(even, previous, window[least(n, TIMBREL_FRAME - 1 - n)]);
-            point.im = weighted(odd, even, window[least(n + 1, TIMBREL_FRAME - 2 - n)]);
+    for (int step = 1; step >= -1; step -= 2) { /* Up the half window, then down it. */
+        for (int n = 0; n < TIMBREL_FRAME / 4; n++, samples += 2) {
+            const int32_t even = samples[0] - mean, odd = samples[1] - mean;
+            const int at = step > 0 ? 2 * n : TIMBREL_FRAME / 2 - 1 - 2 * n;
+            points[*place++] = (timbrel_point){weighted(even, previous, tables->window[at]),
+                                               weighted(odd, even, tables->window[at + step])};
             previous = odd;
         }
-        points[tables->reversed[n / 2]] = point;
+    }
+    for (int n = TIMBREL_FRAME / 2; n < TIMBREL_POINTS; n++) {
+        points[*place++] = (timbrel_point){0, 0};
     }
 }
 
-/* Half the sum of `a` and a Q14 value, with a single rounding. `a` less this is half the rest. */
-static inline int32_t upper(int32_t a, int64_t turned)
+/* (a + b + 1) >> 1, whose sum would not fit. */
+static inline int32_t half_sum(int32_t a, int32_t b)
 {
-    return rounded((int64_t)a * TIMBREL_SINE_ONE + turned);
+    return (a | b) - ((a ^ b) >> 1);
 }
 
-static inline void butterfly(timbrel_point *a, timbrel_point *b, int32_t cos, int32_t sin)
+/* Half the sum of two points into `upper`, and half their difference into `lower`. */
+static inline void butterfly(timbrel_point a, timbrel_point b, timbrel_point *upper,
+                             timbrel_point *lower)
 {
-    const timbrel_point x = *a, y = *b;
-    const int32_t re = upper(x.re, (int64_t)y.re * cos + (int64_t)y.im * sin);
-    const int32_t im = upper(x.im, (int64_t)y.im * cos + (int64_t)y.re * -sin);
-    *b = (timbrel_point){x.re - re, x.im - im};
-    *a = (timbrel_point){re, im};
+    const timbrel_point sum = {half_sum(a.re, b.re), half_sum(a.im, b.im)};
+    *lower = (timbrel_point){a.re - sum.re, a.im - sum.im};
+    *upper = sum;
+}
+
+/* Rounding down here and halving in the butterfly give the bits of a single rounding. */
+static inline timbrel_point turned(timbrel_point point, int32_t cos, int32_t sin)
+{
+    const int64_t re = (int64_t)point.re * cos + (int64_t)point.im * sin;
+    const int64_t im = (int64_t)point.im * cos + (int64_t)point.re * -sin;
+    const int shift = TIMBREL_PRODUCT_SHIFT - 1;
+    return (timbrel_point){(int32_t)(re >> shift), (int32_t)(im >> shift)};
 }
 
 /* The complex FFT, in place, by decimation in time. */
 static void transform(const int16_t *sine, timbrel_point *points)
 {
-    for (int span = 1; span < TIMBREL_POINTS; span *= 2) {
-        for (int offset = 0; offset < span; offset++) {
-            const int angle = offset * (TIMBREL_POINTS / span);
-            const int32_t cos = cosine(sine, angle), sin = sine[angle];
+    for (int span = 1, step = TIMBREL_POINTS; span < TIMBREL_POINTS; span *= 2, step /= 2) {
+        for (int a = 0; a < TIMBREL_POINTS; a += 2 * span) { /* These turn by no angle. */
+            butterfly(points[a], points[a + span], &points[a], &points[a + span]);
+        }
+        for (int offset = 1; offset < span; offset++) {
+            const int32_t cos = cosine(sine, offset * step), sin = sine[offset * step];
             for (int a = offset; a < TIMBREL_POINTS; a += 2 * span) {
-                butterfly(&points[a], &points[a + span], cos, sin);
+                timbrel_point *upper = points + a, *lower = upper + span;
+                butterfly(*upper, turned(*lower, cos, sin), upper, lower);
             }
         }
     }
@@ -71,30 +80,36 @@ static void transform(const int16_t *sine, timbrel_point *points)
 static void split(const int16_t *sine, timbrel_point *points)
 {
     for (int a = 1; a <= QUARTER; a++) {
-        const timbrel_point x = points[a], y = points[TIMBREL_POINTS - a];
-        timbrel_point even = {upper(x.re, (int64_t)y.re * TIMBREL_SINE_ONE),
-                              upper(x.im, (int64_t)y.im * -TIMBREL_SINE_ONE)};
-        timbrel_point odd = {x.re - even.re, x.im - even.im};
+        timbrel_point *mirror = &points[TIMBREL_POINTS - a], even, odd;
+        butterfly(points[a], (timbrel_point){mirror->re, -mirror->im}, &even, &odd);
         /* The odd samples' spectrum carries a factor j, so it turns by a further right angle. */
-        butterfly(&even, &odd, -sine[a], cosine(sine, a));
-        points[TIMBREL_POINTS - a] = odd;
-        points[a] = even;
+        butterfly(even, turned(odd, -sine[a], cosine(sine, a)), &points[a], mirror);
     }
 }
 
-/* Each bin's longest projection on evenly spread directions. */
+/* Each bin's longest projection on evenly spread directions. Those past the diagonal mirror the
+ * others, so only half are tried. In Q32, a projection is the high word of its products. */
 static void magnitudes(const int16_t *sine, timbrel_point *points)
 {
+    uint32_t cos[TIMBREL_DIRECTIONS / 2], sin[TIMBREL_DIRECTIONS / 2];
+    for (int n = 0; n < TIMBREL_DIRECTIONS / 2; n++) {
+        const int angle = (2 * n + 1) * QUARTER / (2 * TIMBREL_DIRECTIONS);
+        cos[n] = (uint32_t)cosine(sine, angle) << (33 - TIMBREL_PRODUCT_SHIFT);
+        sin[n] = (uint32_t)sine[angle] << (33 - TIMBREL_PRODUCT_SHIFT);
+    }
     points[0].re = 0;
     for (int k = 1; k < TIMBREL_POINTS; k++) {
         const int32_t re = absolute(points[k].re), im = absolute(points[k].im);
-        int64_t longest = 0;
-        for (int direction = 0; direction < TIMBREL_DIRECTIONS; direction++) {
-            const int angle = (2 * direction + 1) * QUARTER / (2 * TIMBREL_DIRECTIONS);
-            const int64_t projection = (int64_t)re * cosine(sine, angle) + (int64_t)im * sine[angle];
-            longest = projection > longest ? projection : longest;
+        const uint64_t greater = (uint32_t)most(re, im), lesser = (uint32_t)least(re, im);
+        uint64_t longest = greater * cos[0] + lesser * sin[0];
+        for (int n = 1; n < TIMBREL_DIRECTIONS / 2; n++) {
+            const uint64_t projection = greater * cos[n] + lesser * sin[n];
+            if (projection <= longest) {
+                break; /* They rise to a single peak. */
+            }
+            longest = projection;
         }
-        points[k].re = rounded(2 * longest);
+        points[k].re = (int32_t)((longest + (UINT32_C(1) << 31)) >> 32);
     }
 }
 

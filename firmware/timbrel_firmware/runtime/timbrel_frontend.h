@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     timbrel_point points[TIMBREL_POINTS];
     int16_t narrow[TIMBREL_FRAME];
-    int16_t low[TIMBREL_LOW_SAMPLES];
+    int16_t low[TIMBREL_LOW_SAMPLES + TIMBREL_LANES - 1]; /* Ends in zeros. */
 } timbrel_workspace;
 
 typedef struct {

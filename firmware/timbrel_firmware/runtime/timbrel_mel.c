@@ -30,8 +30,12 @@ void timbrel_mel(const timbrel_tables *tables, const timbrel_point *spectrum, in
         below = rising;
     }
 
+    const int16_t *dct = tables->dct;
     for (int order = 0; order < TIMBREL_CEPSTRA; order++) {
-        const int64_t total = dot(bands, tables->dct + order * TIMBREL_BANDS, TIMBREL_BANDS);
+        int64_t total = 0;
+        for (int band = 0; band < TIMBREL_BANDS; band += 2, dct += 2) {
+            total = dot2(bands + band, dct, total);
+        }
         frame[order] = (int16_t)round_shift(total, TIMBREL_PRODUCT_SHIFT);
     }
 }

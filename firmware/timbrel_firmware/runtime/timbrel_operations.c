@@ -2,7 +2,6 @@
 #include "timbrel_operations.h"
 
 #include "timbrel_arithmetic.h"
-#include "timbrel_definition.h"
 
 #define SEGMENT (1 << TIMBREL_SEGMENT_BITS)
 #define SEGMENTS (1 << (16 - TIMBREL_SEGMENT_BITS))
@@ -49,11 +48,17 @@ static int64_t packed_dot(const timbrel_operation *op, uint32_t row, const int16
     return total;
 }
 
-/* Rows run through each group's outputs in turn; `x` is that group's input. */
-static inline int64_t row_total(const timbrel_operation *op, uint32_t row, const int16_t *x)
+/* The inputs of the group that has output `i`. */
+static const int16_t *inputs_of(const timbrel_machine *machine, const timbrel_operation *op,
+                                uint32_t i)
 {
-    return op->biases[row] + (op->packed ? packed_dot(op, row, x)
-                                         : dot(op->weights + row * op->inputs, x, op->inputs));
+    return machine->vector + op->a + i / op->outputs * op->inputs;
+}
+
+/* The words in a row of weights that are not packed. */
+static uint32_t row_length(const timbrel_operation *op)
+{
+    return (op->inputs + TIMBREL_LANES - 1) / TIMBREL_LANES * TIMBREL_LANES;
 }
 
 static int32_t quotient(const timbrel_machine *machine, const timbrel_operation *op, uint32_t i)
@@ -135,20 +140,32 @@ void timbrel_lookup(timbrel_machine *machine, const timbrel_operation *op)
 
 void timbrel_dense(timbrel_machine *machine, const timbrel_operation *op)
 {
+    const uint32_t length = row_length(op);
+    const int16_t *row = op->weights;
+    for (uint32_t i = 0; i < op->count; i++, row += length) {
+        const int64_t total = dot(row, inputs_of(machine, op, i), length, op->biases[i]);
+        machine->vector[op->to + i] = narrow(machine, total, op->shift, op->relu);
+    }
+}
+
+void timbrel_packed_dense(timbrel_machine *machine, const timbrel_operation *op)
+{
     for (uint32_t i = 0; i < op->count; i++) {
-        const int16_t *x = machine->vector + op->a + i / op->outputs * op->inputs;
-        machine->vector[op->to + i] = narrow(machine, row_total(op, i, x), op->shift, op->relu);
+        const int64_t total = op->biases[i] + packed_dot(op, i, inputs_of(machine, op, i));
+        machine->vector[op->to + i] = narrow(machine, total, op->shift, op->relu);
     }
 }
 
 void timbrel_nearest(timbrel_machine *machine, const timbrel_operation *op)
 {
-    for (uint32_t group = 0; group < op->count; group++) {
-        const int16_t *x = machine->vector + op->a + group * op->inputs;
+    const uint32_t length = row_length(op);
+    const int16_t *row = op->weights, *x = machine->vector + op->a;
+    const int32_t *biases = op->biases;
+    for (uint32_t group = 0; group < op->count; group++, x += op->inputs, biases += op->outputs) {
         int64_t greatest = INT64_MIN;
         uint32_t best = 0;
-        for (uint32_t word = 0; word < op->outputs; word++) {
-            const int64_t total = row_total(op, group * op->outputs + word, x);
+        for (uint32_t word = 0; word < op->outputs; word++, row += length) {
+            const int64_t total = dot(row, x, length, biases[word]);
             if (total > greatest) {
                 greatest = total;
                 best = word;

@@ -12,18 +12,18 @@ static int narrowed(const int32_t *samples, int32_t mean, int16_t *narrow)
     uint32_t used = 0;
     for (int n = 0; n < TIMBREL_FRAME; n++) {
         const int32_t centred = samples[n] - mean;
-        used |= (uint32_t)(centred < 0 ? ~centred : centred);
+        used |= (uint32_t)(centred ^ centred >> 31);
     }
     const int dropped = (int)most(0, bit_length(used) + 1 - TIMBREL_NARROW_BITS);
     for (int n = 0; n < TIMBREL_FRAME; n++) {
-        narrow[n] = (int16_t)floor_shift(samples[n] - mean, dropped);
+        narrow[n] = (int16_t)((samples[n] - mean) >> dropped);
     }
     return dropped;
 }
 
 static int32_t correlation(const int16_t *signal, int length, int lag)
 {
-    return (int32_t)dot(signal, signal + lag, (uint32_t)(length - lag));
+    return (int32_t)dot(signal, signal + lag, (uint32_t)(length - lag), 0);
 }
 
 static int32_t crossings(const int16_t *signal)
@@ -45,10 +45,13 @@ static void low_band(const int16_t *signal, int16_t *low)
             newest += *signal++;
         }
         if (n >= 0) {
-            low[n] = (int16_t)floor_shift(oldest + 2 * middle + newest, 4);
+            low[n] = (int16_t)((oldest + 2 * middle + newest) >> 4);
         }
         oldest = middle;
         middle = newest;
+    }
+    for (int n = 0; n < TIMBREL_LANES - 1; n++) {
+        low[TIMBREL_LOW_SAMPLES + n] = 0;
     }
 }
 
