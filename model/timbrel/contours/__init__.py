@@ -1,0 +1,1 @@
+"""What the `default` recipe measures in each frame, and the models that learn from it."""

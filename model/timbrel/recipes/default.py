@@ -1,0 +1,72 @@
+"""Our own recipe: contours, learned units and words, supervised topics, and statistics."""
+
+import numpy as np
+
+from timbrel.arithmetic import ONE
+from timbrel.contours.branches import Branches, confidence
+from timbrel.contours.design import CONTOURS, STATISTICS, contour_network
+from timbrel.contours.examples import make_examples
+from timbrel.contours.topics import ContourTopics, Layer
+from timbrel.draft import Draft, Signal
+from timbrel.errors import TimbrelError
+from timbrel.network import Network
+from timbrel.recipes.heads import add_head, add_logits
+from timbrel.recipes.task import Task
+from timbrel.stages.codebooks import Codebooks
+from timbrel.stages.counts import Counts
+from timbrel.stages.dense import Dense
+from timbrel.stages.ending import Ending
+from timbrel.stages.means import Means
+from timbrel.stages.sigmoid import SIGMOID_INPUT_STEP, Sigmoid
+
+DISCRIMINANT_STEP = 2.0**-8
+VALUE_DISCRIMINANT_STEP = 2.0**-11
+
+
+def default(task: Task) -> Network:
+    """Train both branches on the turns and their perturbed copies, and quantise them."""
+    settings, draft = task.settings, Draft(task.turns)
+    if settings.as_published:
+        raise TimbrelError("the default recipe is in no paper; --as-published needs a --recipe")
+    examples = make_examples(task.turns, settings.seed)
+    branches = Branches.fit(task, examples, np.arange(len(examples)))
+
+    signals = {stage.name: draft.add(stage) for stage in contour_network().stages}
+    statistics = [signals[name] for name in STATISTICS]
+    topics = _add_topics(draft, signals[CONTOURS], branches.topics)
+    layer = _in_real_units(
+        (branches.discriminant.coef_, branches.discriminant.intercept_), statistics
+    )
+    step = VALUE_DISCRIMINANT_STEP if task.regression else DISCRIMINANT_STEP
+    linear = Dense.quantise("discriminants", statistics, *layer, bits=draft.weight_bits, step=step)
+    inputs = [topics, draft.add(linear)]
+
+    if settings.head in (None, "softmax") and settings.tree is None:
+        weights, biases = branches.head()
+        factor = 1 if task.regression else confidence(task, examples)
+        add_logits(draft, inputs, task, factor * weights, factor * biases)
+    else:
+        add_head(draft, inputs, task)
+    return draft.network()
+
+
+def _add_topics(draft: Draft, contours: Signal, fitted: ContourTopics) -> Signal:
+    bits = draft.weight_bits
+    layer = _in_real_units(fitted.units_, [contours])
+    units = Dense.quantise("units", [contours], *layer, bits=bits, relu=True)
+    draft.add(units)
+    layer = _in_real_units(fitted.projection_, [contours])
+    projection = draft.add(Dense.quantise("projection", [contours], *layer, bits=bits))
+    words = draft.add(Codebooks.quantise("words", projection, fitted.codewords_, bits=bits))
+    pooled = [
+        draft.add(Means.design("unit_means", units)),
+        draft.add(Ending.design("unit_endings", units)),
+        draft.add(Counts.design("counts", words, fitted.n_words, "frequency")),
+    ]
+    sums = Dense.quantise("topic_sums", pooled, *fitted.topics_, bits=bits, step=SIGMOID_INPUT_STEP)
+    return draft.add(Sigmoid.quantise("topics", draft.add(sums), 1 / ONE))
+
+
+def _in_real_units(layer: Layer, inputs: list[Signal]) -> Layer:
+    """The branches train on words, which take a quarter of the memory of real values."""
+    return layer[0] / np.concatenate([signal.steps for signal in inputs]), layer[1]
