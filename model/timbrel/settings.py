@@ -16,7 +16,7 @@ WORD_RECIPES = "vq", "lda", "slda", "rsm", "srsm"
 class Settings:
     """A recipe and its options. `None` leaves an option to the recipe."""
 
-    recipe: str = "srsm"
+    recipe: str = "default"
     head: str | None = None
     """softmax, svm, pairs, vote or tree."""
     words: int | None = None
