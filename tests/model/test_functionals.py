@@ -29,7 +29,7 @@ FUNCTIONALS = Peaks.FUNCTIONALS + FourMoments.FUNCTIONALS + FittedLine.FUNCTIONA
 def network_on_frames(rng):
     """The stages straight on the frames' columns, so that a test chooses their every input."""
     source = Signal(FRAMES, [], np.ones(d.COLUMNS))
-    turns = [SimpleNamespace(frames=ordinary(rng, 50), speech=None) for _ in range(5)]
+    turns = [SimpleNamespace(frames=ordinary(rng, 50), speech=np.ones(50)) for _ in range(5)]
     draft = Draft(turns)
     peaks = draft.add(Peaks.design("peaks", source))
     moments = draft.add(FourMoments.design("moments", source))
@@ -68,7 +68,7 @@ def outside_functionals(x):
     (slope, offset), residuals, *_ = np.polyfit(time, x, 1, full=True)
     return {
         **{"max": x.max(0), "min": x.min(0), "range": np.ptp(x, axis=0)},
-        **{"max_position": (x.argmax(0) + 1) / len(x), "min_position": (x.argmin(0) + 1) / len(x)},
+        **{"max_position": x.argmax(0), "min_position": x.argmin(0)},
         **{"mean": x.mean(0), "deviation": x.std(0), "skewness": scipy.stats.skew(x)},
         "kurtosis": scipy.stats.kurtosis(x, fisher=False),
         **{"slope": slope, "offset": offset, "error": residuals / len(x)},
@@ -80,19 +80,19 @@ def test_float_and_golden_functionals_match_scipy(n):
     rng = np.random.default_rng(n)
     network, x = network_on_frames(rng), ordinary(rng, n)
     expected = outside_functionals(x.astype(float))
-    floating = by_name(network.reference(x.astype(float), None))
-    fixed = by_name(network.golden(x, None)[0], network)
-    errors = {"max": 0, "min": 0, "range": 1, "mean": 0.5, "deviation": 1, "skewness": 0.02}
+    floating = by_name(network.reference(x.astype(float), np.ones(n)))
+    fixed = by_name(network.golden(x, np.ones(n))[0], network)
+    errors = {"range": 1, "mean": 0.5, "deviation": 1, "skewness": 0.02}
     errors |= {"kurtosis": 0.08, "slope": 0.1, "offset": 20, "error": 12_000}
     for name in FUNCTIONALS:
         np.testing.assert_allclose(floating[name], expected[name], 1e-7, err_msg=name)
-        assert np.abs(fixed[name] - expected[name]).max() <= errors.get(name, 2**-14), name
+        assert np.abs(fixed[name] - expected[name]).max() <= errors.get(name, 0), name
 
 
 def test_constant_columns_have_no_skewness_or_kurtosis():
     network = network_on_frames(np.random.default_rng(0))
     x = np.tile(np.linspace(-30_001, 30_001, d.COLUMNS).astype(np.int16), (77, 1))
-    for signals in (network.reference(x / 3, None), network.golden(x, None)[0]):
+    for signals in (network.reference(x / 3, np.ones(77)), network.golden(x, np.ones(77))[0]):
         assert not np.any([by_name(signals)[name] for name in ("skewness", "kurtosis")])
 
 
@@ -101,10 +101,13 @@ def test_constant_columns_have_no_skewness_or_kurtosis():
 def test_operations_equal_the_golden_stages_and_no_sum_overflows(make, n):
     rng = np.random.default_rng(n)
     network, x = network_on_frames(rng), make(rng, n)
-    signals, saturations = network.golden(x, None)
+    speech = np.ones(n, bool) if n == LONGEST else rng.permutation(2 * n) < n
+    frames = np.zeros((len(speech), d.COLUMNS), np.int16)
+    frames[speech] = x
+    signals, saturations = network.golden(x, speech)
     program = compile_network(network)
     machine = Machine(program.vector_size, program.sums_size)
-    machine.run_turn(program, x, np.ones(n, bool))
+    machine.run_turn(program, frames, speech)
     checked = 0
     for operation, (stage, column) in program.probes.items():
         written = machine.vector[operation.to :][: operation.count]

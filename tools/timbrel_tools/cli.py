@@ -12,7 +12,7 @@ from timbrel_tools.terminal import complain, show_progress
 
 COMMANDS = (
     *("demo", "train", "evaluate", "predict", "features", "export", "verify", "build"),
-    *("adapt", "calibrate", "topics", "extend", "flash", "monitor", "compare", "tune"),
+    *("adapt", "calibrate", "topics", "pairs", "extend", "flash", "monitor", "compare", "tune"),
 )
 
 app = typer.Typer(

@@ -5,6 +5,10 @@ from pathlib import Path
 
 from timbrel.audio import SUFFIXES
 from timbrel.data.clip import Clip
+from timbrel.data.layouts import visible
+from timbrel.data.layouts.iemocap import read_iemocap
+from timbrel.data.layouts.named import read_named
+from timbrel.data.layouts.semaine import read_semaine
 from timbrel.data.manifest import read_manifest, unify_spellings
 from timbrel.errors import TimbrelError
 from timbrel.files import PathLike
@@ -13,7 +17,7 @@ Data = PathLike | Sequence[Clip]
 
 
 def load_clips(data: Data) -> list[Clip]:
-    """The clips of a manifest, of a folder that holds `manifest.csv`, or of a folder per label."""
+    """The clips of a manifest or a folder: by its `manifest.csv`, its corpus, or its subfolders."""
     if isinstance(data, Sequence) and not isinstance(data, str):
         return list(data)
     path = Path(data)
@@ -23,16 +27,18 @@ def load_clips(data: Data) -> list[Clip]:
     if manifest.exists():
         return read_manifest(manifest)
     files = audio_files(path)
-    if not files or any(file.parent == path for file in files):
-        raise TimbrelError(f"{path}: expected manifest.csv, or all audio in a folder per label")
-    return unify_spellings([Clip(file, file.relative_to(path).parts[0]) for file in files])
+    known = read_iemocap(path) or read_semaine(path) or read_named(path, files)
+    return unify_spellings(known or _folder_per_label(path, files))
 
 
 def audio_files(folder: Path) -> list[Path]:
-    """The audio at any depth, without hidden files such as macOS's `._` ones."""
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.suffix.lower() in SUFFIXES
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    )
+    """The audio at any depth."""
+    return [path for path in visible(folder, "*") if path.suffix.lower() in SUFFIXES]
+
+
+def _folder_per_label(folder: Path, files: Sequence[Path]) -> list[Clip]:
+    if not files or any(file.parent == folder for file in files):
+        raise TimbrelError(
+            f"{folder}: expected manifest.csv, a known corpus, or all audio in a folder per label"
+        )
+    return [Clip(file, file.relative_to(folder).parts[0]) for file in files]

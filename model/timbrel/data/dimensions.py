@@ -22,3 +22,8 @@ VALENCE = {name: positive for names, (_, positive) in _CLASSES.items() for name 
 """Likewise: True for positive."""
 USUAL_NAMES = {name: names[0] for names in _CLASSES for name in names}
 """The name that the corpus readers give each class, by any of its lower-case synonyms."""
+
+
+def is_neutral(label: str) -> bool:
+    """Whether a label is a name of the neutral class."""
+    return USUAL_NAMES.get(label.lower()) == "neutral"

@@ -11,13 +11,13 @@ from timbrel.arithmetic import Floats
 from timbrel.heads.scaling import balanced
 
 # Each C is for one standardised feature, and is divided by their number.
-SOFTMAX_C = 20.0
+SOFTMAX_C = 10.0
 SVM_C = 1.0
 RIDGE_C = 1.0
 SVR_C = 1.0
 SVR_MARGIN = 0.1
 """Errors below this many deviations of the target cost nothing."""
-SVM_GAIN = 3.0
+SVM_GAIN = 2.0
 """Logits for one unit of margin. It changes no label, only how sure the scores are."""
 
 
@@ -26,14 +26,13 @@ def fit_classes(
 ) -> tuple[Floats, Floats]:
     """Weights [classes, features] and biases that give logits. Classes count equally."""
     if svm:
-        head, gain = LinearSVC(C=SVM_C / x.shape[1], random_state=seed), SVM_GAIN
-        # liblinear penalises the intercept as a weight on a constant of this size.
-        head.set_params(intercept_scaling=np.sqrt(x.shape[1]))
+        head, gain = LinearSVC(C=SVM_C / x.shape[1], multi_class="crammer_singer"), SVM_GAIN
+        head.set_params(tol=0.01, random_state=seed)
     else:
         head, gain = LogisticRegression(C=SOFTMAX_C / x.shape[1], max_iter=1000), 1.0
     head.fit(x, y, sample_weight=balanced(y, weights))
     if len(head.classes_) == 2:
-        halves = np.array([-gain, gain]) / (1 if svm else 2)
+        halves = np.array([-gain, gain]) / 2
         return np.outer(halves, head.coef_), halves * head.intercept_
     return gain * head.coef_, gain * head.intercept_
 

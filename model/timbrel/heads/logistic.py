@@ -17,6 +17,8 @@ from sklearn.utils.validation import _check_sample_weight, check_is_fitted, vali
 
 from timbrel.arithmetic import Floats, Ints, compiled
 
+VARIANCE = 0.03
+"""Of the coefficient of a standardised feature."""
 INTERCEPT_PRECISION = 1e-6
 """All but flat, and enough to keep the Hessian invertible."""
 _TOLERANCE = 1e-7  # What a Newton step must promise to add to the log posterior.
@@ -90,7 +92,7 @@ def _select(
 class BayesianLogisticRegression(ClassifierMixin, BaseEstimator):
     """Two classes, by the mode of the posterior. Each coefficient has the prior `variance`."""
 
-    def __init__(self, variance: float = 0.1) -> None:
+    def __init__(self, variance: float = VARIANCE) -> None:
         self.variance = variance
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -140,10 +142,11 @@ class StepwiseLogisticRegression(BayesianLogisticRegression):
     """The same on features that enter one at a time, up to `max_features`.
 
     Selection stops when the best candidate fails the likelihood-ratio test at `significance`.
+    The default is lenient because the prior already shrinks each gain; it keeps 40 to 60 features.
     """
 
     def __init__(
-        self, variance: float = 0.1, significance: float = 0.5, max_features: int = 60
+        self, variance: float = VARIANCE, significance: float = 0.6, max_features: int = 60
     ) -> None:
         super().__init__(variance)
         self.significance = significance

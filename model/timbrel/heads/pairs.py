@@ -29,20 +29,21 @@ class PairsClassifier(DecisionClassifier):
     """A decision for each pair of classes, in the order of `itertools.combinations`.
 
     Fusion by "bayes" is equation 7, with a uniform prior. Its table counts only decisions on turns
-    that the deciding classifier did not train on, and adds `smoothing` to each count. Pass speakers
-    as `groups`, and those turns are held out by speaker.
+    that the deciding classifier did not train on; pass speakers as `groups` to hold them out whole.
+    Each count starts from 1. For a class outside the pair it starts from `doubt` times that class's
+    turns more, because such pairs are many and err together, which Naive Bayes cannot know.
     """
 
     def __init__(
         self,
         estimator: Any = None,
         fusion: Literal["bayes", "vote"] = "bayes",
-        smoothing: float = 1.0,
+        doubt: float = 3.0,
         n_jobs: int | None = None,
     ) -> None:
         self.estimator = estimator
         self.fusion = fusion
-        self.smoothing = smoothing
+        self.doubt = doubt
         self.n_jobs = n_jobs
 
     def fit(
@@ -102,7 +103,8 @@ class PairsClassifier(DecisionClassifier):
                 weights, bias = self._separate(own[~held], sides)
                 second[places[held]] = own.x[held] @ weights + bias > 0
                 unseen[places[held]] = True
-        counts = np.full((len(sides), 2), float(self.smoothing))
+        prior = 1 + self.doubt * np.bincount(examples.y, examples.weights) * (sides == 0)
+        counts = np.c_[prior, prior]
         np.add.at(counts, (examples.y, second.astype(int)), examples.weights * unseen)
         measured = zip(self.classes_.tolist(), np.log(counts[:, 1] / counts[:, 0]) / 2, strict=True)
         return pair._replace(evidence=dict(measured) | pair.evidence)

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from timbrel.arithmetic import WORD_MAX, Floats
-from timbrel.data.dimensions import AROUSAL, USUAL_NAMES
+from timbrel.data.dimensions import AROUSAL, is_neutral
 from timbrel.draft import Draft, Signal
 from timbrel.errors import TimbrelError
-from timbrel.heads import HEADS
 from timbrel.heads.decisions import DecisionClassifier
 from timbrel.heads.hierarchy import parse_tree
 from timbrel.heads.linear import fit_classes, fit_values
@@ -40,8 +39,6 @@ def add_logits(
 def add_head(draft: Draft, inputs: Sequence[Signal], task: Task, usual: str = "softmax") -> None:
     """End the network with the head that the settings name, or else the recipe's usual one."""
     head = task.settings.head or usual
-    if head not in HEADS:
-        raise TimbrelError(f"no head {head!r}; there are {', '.join(HEADS)}")
     if task.settings.tree is not None and head != "tree":
         raise TimbrelError(f"a tree is for the tree head, and this model's head is {head}")
     if head in ("softmax", "svm"):
@@ -53,14 +50,18 @@ def add_head(draft: Draft, inputs: Sequence[Signal], task: Task, usual: str = "s
         raise TimbrelError(f"the {head} head needs classes; add --binary, or use softmax or svm")
     else:
         scaler, x = standardise(inputs, neutral_turns(task))
-        fitted = decision_head(head, task).fit(x, task.y, task.weights, speakers(task))
+        estimator = _tree_head(task) if head == "tree" else pairs_head(head, task)
+        fitted = estimator.fit(x, task.y, task.weights, speakers(task))
         add_decisions(draft, inputs, task, scaler, fitted)
 
 
-def decision_head(head: str, task: Task) -> PairsClassifier | TreeClassifier:
-    """The untrained estimator for pairs, vote or tree."""
-    if head != "tree":
-        return PairsClassifier(fusion="vote" if head == "vote" else "bayes", n_jobs=-1)
+def pairs_head(head: str, task: Task) -> PairsClassifier:
+    """The untrained estimator for pairs or vote."""
+    pairs = PairsClassifier(fusion="vote" if head == "vote" else "bayes", n_jobs=-1)
+    return pairs.set_params(doubt=0) if task.settings.as_published else pairs
+
+
+def _tree_head(task: Task) -> TreeClassifier:
     tree = None if task.settings.tree is None else parse_tree(task.settings.tree, task.labels)
     arousal = {n: AROUSAL.get(label.lower()) for n, label in enumerate(task.labels)}
     return TreeClassifier(tree=tree, arousal=arousal, n_jobs=-1)
@@ -96,7 +97,7 @@ def standardise(
 
 def neutral_turns(task: Task) -> list[bool]:
     """Whether each turn's emotion is neutral, whatever the target is."""
-    neutral = [USUAL_NAMES.get(turn.clip.label.lower()) == "neutral" for turn in task.turns]
+    neutral = [is_neutral(turn.clip.label) for turn in task.turns]
     if not any(neutral):
         log.warning("no label is neutral, so features are normalised on all turns")
     return neutral

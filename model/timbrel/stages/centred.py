@@ -13,14 +13,16 @@ from timbrel.program import operations as op
 from timbrel.program.assembler import Assembler
 from timbrel.program.program import Vector
 
-SPREAD = 512
-"""A column's training deviation in output steps, near enough: a word holds 64 deviations."""
-SHIFT = 4
+SPREAD = 256
+"""A column's training deviation in output steps, as nearly as a whole gain allows."""
+LIMIT = 4 * SPREAD
+"""No feature outweighs all the others, as a position in a very long turn would."""
+SHIFT = 5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Centred(Stage):
-    """Its inputs side by side, each less its training mean, in steps that suit its spread."""
+    """Its inputs side by side, less their training means, and held within about 4 deviations."""
 
     real_means: Floats
     gains: Ints
@@ -43,10 +45,12 @@ class Centred(Stage):
         )
 
     def reference(self, *inputs: Floats) -> Floats:
-        return np.hstack(inputs) - self.real_means
+        return (np.hstack(inputs) - self.real_means).clip(-LIMIT * self.steps, LIMIT * self.steps)
 
     def golden(self, *inputs: Ints) -> tuple[Ints, int]:
-        return narrow(np.hstack(inputs).astype(np.int64) * self.gains + self.biases, SHIFT, False)
+        exact = np.hstack(inputs).astype(np.int64) * self.gains + self.biases
+        words, saturations = narrow(exact, SHIFT, False)
+        return words.clip(-LIMIT, LIMIT), saturations
 
     def assemble(self, asm: Assembler, *inputs: Vector) -> Vector:
         output, first = asm.vector(len(self.gains)), 0
@@ -55,4 +59,7 @@ class Centred(Stage):
             layer = self.gains[part, None, None], self.biases[part, None]
             asm.here.append(op.Dense(*output.part(first, source.size), source.at, *layer, SHIFT))
             first = part.stop
+        for _ in range(2):  # Raise to the lower limit and turn over, twice.
+            asm.here.append(op.Maximum(*output, output.at, asm.constant(-LIMIT), 0))
+            asm.here.append(op.Mix(*output, output.at, (-1,)))
         return output

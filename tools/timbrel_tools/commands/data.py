@@ -1,11 +1,29 @@
 """`timbrel data`."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
 from timbrel_tools.commands.options import Data, Json
 from timbrel_tools.terminal import show
 
 app = typer.Typer(help="Work with labelled speech.", no_args_is_help=True)
+
+
+@app.command()
+def get(
+    name: Annotated[str, typer.Argument(help="emodb or ravdess.")],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The folder; by default, NAME.")
+    ] = None,
+    url: Annotated[str | None, typer.Option(help="A mirror of the same archive.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Download a corpus, and summarise it."""
+    from timbrel.data.download import get
+
+    check(get(name, output, url), as_json)
 
 
 @app.command()
