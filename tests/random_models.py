@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+import timbrel
 from timbrel.audio import FULL_SCALE
 from timbrel.data.turns import make_turn
 from timbrel.draft import Draft
@@ -18,6 +19,7 @@ from timbrel.frontend.definition import (
     RATE,
 )
 from timbrel.model import Model
+from timbrel.settings import WORD_RECIPES
 from timbrel.softmax import LOGIT_STEP
 from timbrel.stages.codebooks import Codebooks
 from timbrel.stages.context import SPAN, Context
@@ -71,6 +73,14 @@ def extreme_signals():
 def longest_turn():
     """60 s of a voice driven into both rails, nearly all of which passes the gate."""
     return clipped(np.resize(voice(), MAX_TURN) * 12)
+
+
+@cache
+def small_model(manifest, recipe, **options):
+    """A recipe trained once for all tests, with few words and topics if it takes those."""
+    if recipe in WORD_RECIPES:
+        options |= {"words": 16, "topics": None if recipe == "vq" else 8}
+    return timbrel.train(manifest, recipe=recipe, **options)
 
 
 @cache

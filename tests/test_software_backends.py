@@ -1,11 +1,10 @@
 """The C firmware, under ASan and UBSan, and the ONNX graph against the golden model."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pytest
-from random_models import clipped, extreme_signals, longest_turn, random_model, voice
+from random_models import clipped, extreme_signals, longest_turn, random_model, small_model, voice
 from random_programs import (
     frame_checksums,
     machine_result,
@@ -23,7 +22,6 @@ from timbrel.model import MAX_SATURATIONS
 from timbrel.onnx.backend import onnx_backend
 from timbrel.program import operations as op
 from timbrel.recipes import RECIPES
-from timbrel.settings import WORD_RECIPES
 from timbrel_firmware.backend import HostFirmware
 from timbrel_firmware.compiler import host_compiler
 
@@ -108,13 +106,6 @@ def test_samples_past_24_bits_are_clipped(backend, toy_model):
     assert backend(toy_model)([loud]) == toy_model.backend("fixed")([clipped(loud)])
 
 
-@cache
-def trained(manifest, recipe, **options):
-    if recipe in WORD_RECIPES:
-        options |= {"words": 16, "topics": None if recipe == "vq" else 8}
-    return timbrel.train(manifest, recipe=recipe, **options)
-
-
 @pytest.mark.parametrize(
     "options",
     [
@@ -125,7 +116,7 @@ def trained(manifest, recipe, **options):
     ids=lambda options: "-".join(options.values()),
 )
 def test_every_recipe_and_head(backend, toy_manifest, options):
-    model, turns = trained(toy_manifest, **options), [voice(), clipped(voice(4) * 40)]
+    model, turns = small_model(toy_manifest, **options), [voice(), clipped(voice(4) * 40)]
     assert backend(model)(turns) == model.backend("fixed")(turns)
 
 

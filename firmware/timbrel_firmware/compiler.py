@@ -56,7 +56,7 @@ class Compiler:
         """Build a program in `folder` from a model, the runtime and further sources or flags."""
         write_files(folder, model_sources(model))
         objects = sorted(self.runtime.glob("*.o"))
-        sources = "timbrel_model.c", HARNESS / "record.c", *objects
+        sources = folder / "timbrel_model.c", HARNESS / "record.c", *objects
         self.run("-I.", "-I", self.runtime, *sources, *arguments, "-o", "program", folder=folder)
         return folder / "program"
 

@@ -1,6 +1,7 @@
 """A model's operations and tables as the initialisers of C data."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,12 @@ class Constants:
         kind = re.sub(r"(?=[A-Z])", "_", type(operation).__name__).lower()
         fields = {"kind": f"timbrel{kind}", **vars(operation)}
         match operation:
+            case op.Mix(to, count, a, (1,), _, 0, False):
+                fields = {"kind": "timbrel_copy", "to": to, "count": count, "a": a}
+            case op.Mix(taps=(tap,)):
+                return self.operation(replace(operation, taps=(tap, 0), stride=0), packed_bits)
             case op.Mix(taps=taps):
+                fields["kind"] = "timbrel_mix_two" if len(taps) == 2 else "timbrel_mix"
                 fields |= {"inputs": len(taps), "weights": self.array("taps", fields.pop("taps"))}
             case op.Lookup():
                 fields["weights"] = self.array(

@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from random_models import random_model, voice
+from random_models import random_model, small_model, voice
 
-import timbrel
 from timbrel import TimbrelError
+from timbrel.frontend.definition import FRAME, HOP
 from timbrel_firmware.backend import c_backend
 from timbrel_firmware.export import export_c
 
@@ -41,7 +41,7 @@ def test_the_folder_builds_alone_with_cmake(toy_model, tmp_path, cli):
 
 
 def test_the_example_gives_a_regression_in_its_own_units(toy_manifest, tmp_path):
-    model = timbrel.train(toy_manifest, recipe="vq", words=16, target="pitch")
+    model = small_model(toy_manifest, "vq", target="pitch")
     export_c(model, tmp_path)
     build(tmp_path, "example.c")
     _, column, value, _ = example(tmp_path, voice()).split("\t")
@@ -60,6 +60,29 @@ def test_labels_stay_text(toy_model, tmp_path):
     """)
     build(tmp_path, "labels.c")
     assert run(tmp_path / "example").decode().split("|")[:-1] == LABELS
+
+
+def test_two_streams_each_follow_their_own_gate(toy_model, tmp_path):
+    export_c(toy_model, tmp_path)
+    (tmp_path / "gates.c").write_text("""
+        #include <stdio.h>
+        #include "timbrel_model.h"
+        int main(void) {
+            static timbrel_memory memories[2];
+            timbrel_state *heard = timbrel_init(&memories[0], NULL, NULL);
+            timbrel_state *silent = timbrel_init(&memories[1], NULL, NULL);
+            for (int32_t sample, zero = 0; fread(&sample, 4, 1, stdin);) {
+                timbrel_push(heard, &sample, 1);
+                timbrel_push(silent, &zero, 1);
+                putchar(timbrel_hears_speech(heard) + 2 * timbrel_hears_speech(silent));
+            }
+        }
+    """)
+    build(tmp_path, "gates.c")
+    samples = np.pad(voice(), 4000)
+    gates = run(tmp_path / "example", input=samples.tobytes())[FRAME - 1 :: HOP]
+    assert set(gates) == {0, 1}
+    assert list(gates) == toy_model.golden(samples).signals["speech"].tolist()
 
 
 def test_a_label_that_c_would_cut_short_is_refused(toy_model, tmp_path):

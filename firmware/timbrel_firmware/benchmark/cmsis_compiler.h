@@ -34,7 +34,7 @@
 #define __SMLADX __smladx
 #define __SMLSDX __smlsdx
 #define __SMLALD __smlald
-#define __PKHBT(low, high, shift) (((uint32_t)(low) & 0xffff) | ((uint32_t)(high) << (shift) & ~0xffffu))
-#define __PKHTB(high, low, shift) (((uint32_t)(high) & ~0xffffu) | ((uint32_t)(low) >> (shift) & 0xffff))
+#define __PKHBT(low, high, shift) (((low) & 0xffffu) | ((uint32_t)(high) << (shift) & ~0xffffu))
+#define __PKHTB(high, low, shift) (((high) & ~0xffffu) | ((uint32_t)(low) >> (shift) & 0xffffu))
 
 #endif

@@ -22,13 +22,14 @@ static inline int32_t absolute(int32_t value)
     return value < 0 ? -value : value;
 }
 
-/* Divide by 2^shift, to the nearest integer; halves go up. */
+/* Divide by 2^shift, to the nearest integer; halves go up. No shift passes 31; the mask says so
+ * to the compiler, which then leaves out the longer case. */
 static inline int64_t round_shift(int64_t value, int shift)
 {
-    return (value + (UINT32_C(1) << shift >> 1)) >> shift;
+    return (value + (UINT32_C(1) << shift >> 1)) >> (shift & 31);
 }
 
-/* The floor of a 48-bit value over a positive word, in two 32-bit divisions. It must fit 32 bits. */
+/* The floor of a 48-bit value over a positive word, if it fits 32 bits. It needs no library. */
 static inline int32_t floor_divide(int64_t value, int32_t divisor)
 {
     const uint64_t size = (uint64_t)(value < 0 ? ~value : value);
@@ -39,6 +40,9 @@ static inline int32_t floor_divide(int64_t value, int32_t divisor)
 
 static inline int bit_length(uint32_t value)
 {
+#if defined(__GNUC__) && defined(__ARM_FEATURE_CLZ)
+    return value ? 32 - __builtin_clz(value) : 0;
+#else
     int length = 0;
     for (int step = 16; step > 0; step /= 2) {
         if (value >> step) {
@@ -47,9 +51,10 @@ static inline int bit_length(uint32_t value)
         }
     }
     return length + (int)value;
+#endif
 }
 
-#ifdef __ARM_FEATURE_SIMD32
+#if defined(__GNUC__) && defined(__ARM_FEATURE_SIMD32)
 #include <arm_acle.h>
 
 /* A Cortex-M4 multiplies two pairs of words in one instruction. */
@@ -67,19 +72,22 @@ static inline int64_t dot2(const int16_t *a, const int16_t *b, int64_t total)
 }
 #endif
 
+static inline int64_t dot4(const int16_t *a, const int16_t *b, int64_t total)
+{
+    return dot2(a + 2, b + 2, dot2(a, b, total));
+}
+
 /* `total` and the products of two runs of words, exactly. Most of a model's time is spent here.
- * `count` is not 0, and is rounded up to a multiple of TIMBREL_LANES: one run must end in zeros. */
+ * `count` is rounded up to a multiple of TIMBREL_LANES, so one of the runs must end in zeros. */
 static inline int64_t dot(const int16_t *a, const int16_t *b, uint32_t count, int64_t total)
 {
-    const int16_t *end = a + count;
-#ifdef __clang__
-#pragma clang loop unroll(disable) /* Most runs are too short to repay it. */
-#endif
-    do {
-        total = dot2(a + 2, b + 2, dot2(a, b, total));
-        a += TIMBREL_LANES;
-        b += TIMBREL_LANES;
-    } while (a < end);
+    for (const int16_t *end = a + count / 16 * 16; a != end; a += 16, b += 16) {
+        total = dot4(a + 4, b + 4, dot4(a, b, total));
+        total = dot4(a + 12, b + 12, dot4(a + 8, b + 8, total));
+    }
+    for (uint32_t n = 0; n < count % 16; n += TIMBREL_LANES) {
+        total = dot4(a + n, b + n, total);
+    }
     return total;
 }
 

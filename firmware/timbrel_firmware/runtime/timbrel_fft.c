@@ -3,6 +3,7 @@
 #include "timbrel_frontend.h"
 
 #define QUARTER (TIMBREL_POINTS / 2) /* A right angle, in steps of the sine table. */
+#define TO_Q31 (INT32_C(1) << (32 - TIMBREL_PRODUCT_SHIFT)) /* Only a sine of 1 would not fit. */
 
 static inline int32_t cosine(const int16_t *sine, int angle)
 {
@@ -50,27 +51,39 @@ static inline void butterfly(timbrel_point a, timbrel_point b, timbrel_point *up
     *upper = sum;
 }
 
-/* Rounding down here and halving in the butterfly give the bits of a single rounding. */
-static inline timbrel_point turned(timbrel_point point, int32_t cos, int32_t sin)
+/* The same after `b` turns. With a Q31 sine, the rounded half is the high word of the sum. */
+static inline void turning_butterfly(timbrel_point a, timbrel_point b, int32_t cos, int32_t sin,
+                                     timbrel_point *upper, timbrel_point *lower)
 {
-    const int64_t re = (int64_t)point.re * cos + (int64_t)point.im * sin;
-    const int64_t im = (int64_t)point.im * cos + (int64_t)point.re * -sin;
-    const int shift = TIMBREL_PRODUCT_SHIFT - 1;
-    return (timbrel_point){(int32_t)(re >> shift), (int32_t)(im >> shift)};
+    const int64_t half = INT64_C(1) << 31;
+    const int64_t re = (a.re + 1) * half + (int64_t)b.re * cos + (int64_t)b.im * sin;
+    const int64_t im = (a.im + 1) * half + (int64_t)b.im * cos + (int64_t)b.re * -sin;
+    const timbrel_point sum = {(int32_t)(re >> 32), (int32_t)(im >> 32)};
+    *lower = (timbrel_point){a.re - sum.re, a.im - sum.im};
+    *upper = sum;
 }
 
 /* The complex FFT, in place, by decimation in time. */
 static void transform(const int16_t *sine, timbrel_point *points)
 {
+    const timbrel_point *end = points + TIMBREL_POINTS;
     for (int span = 1, step = TIMBREL_POINTS; span < TIMBREL_POINTS; span *= 2, step /= 2) {
-        for (int a = 0; a < TIMBREL_POINTS; a += 2 * span) { /* These turn by no angle. */
-            butterfly(points[a], points[a + span], &points[a], &points[a + span]);
+        const int half = span / 2;
+        /* Half a span on, the turn is a right angle more. The first two need no products. */
+        for (timbrel_point *a = points; a != end; a += 2 * span) {
+            butterfly(a[0], a[span], a, a + span);
+            if (half) {
+                timbrel_point *b = a + half;
+                butterfly(b[0], (timbrel_point){b[span].im, -b[span].re}, b, b + span);
+            }
         }
-        for (int offset = 1; offset < span; offset++) {
-            const int32_t cos = cosine(sine, offset * step), sin = sine[offset * step];
-            for (int a = offset; a < TIMBREL_POINTS; a += 2 * span) {
-                timbrel_point *upper = points + a, *lower = upper + span;
-                butterfly(*upper, turned(*lower, cos, sin), upper, lower);
+        for (int offset = 1; offset < half; offset++) {
+            const int32_t cos = sine[offset * step + QUARTER] * TO_Q31;
+            const int32_t sin = sine[offset * step] * TO_Q31;
+            for (timbrel_point *block = points; block != end; block += 2 * span) {
+                timbrel_point *a = block + offset, *b = a + half;
+                turning_butterfly(a[0], a[span], cos, sin, a, a + span);
+                turning_butterfly(b[0], b[span], -sin, cos, b, b + span);
             }
         }
     }
@@ -83,7 +96,8 @@ static void split(const int16_t *sine, timbrel_point *points)
         timbrel_point *mirror = &points[TIMBREL_POINTS - a], even, odd;
         butterfly(points[a], (timbrel_point){mirror->re, -mirror->im}, &even, &odd);
         /* The odd samples' spectrum carries a factor j, so it turns by a further right angle. */
-        butterfly(even, turned(odd, -sine[a], cosine(sine, a)), &points[a], mirror);
+        const int32_t cos = -sine[a] * TO_Q31, sin = cosine(sine, a) * TO_Q31;
+        turning_butterfly(even, odd, cos, sin, &points[a], mirror);
     }
 }
 

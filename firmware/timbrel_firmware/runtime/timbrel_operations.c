@@ -7,14 +7,14 @@
 #define SEGMENTS (1 << (16 - TIMBREL_SEGMENT_BITS))
 
 /* Round an exact value to a word, and count it if it saturates. */
-static int16_t narrow(timbrel_machine *machine, int64_t exact, int shift, bool relu)
+static inline int16_t narrow(timbrel_machine *machine, int64_t exact, int shift, bool relu)
 {
     const int64_t value = round_shift(exact, shift);
+    if (value >= INT16_MIN && value <= INT16_MAX) {
+        return (int16_t)most((int32_t)value, relu ? 0 : INT16_MIN);
+    }
     if (relu && value < 0) {
         return 0;
-    }
-    if (value >= INT16_MIN && value <= INT16_MAX) {
-        return (int16_t)value;
     }
     if (machine->saturations < UINT16_MAX) {
         machine->saturations++;
@@ -91,23 +91,36 @@ void timbrel_fill(timbrel_machine *machine, const timbrel_operation *op)
     }
 }
 
+void timbrel_copy(timbrel_machine *machine, const timbrel_operation *op)
+{
+    int16_t *to = machine->vector + op->to;
+    const int16_t *a = machine->vector + op->a;
+    for (uint32_t i = 0; i < op->count; i++) {
+        to[i] = a[i];
+    }
+}
+
 void timbrel_mix(timbrel_machine *machine, const timbrel_operation *op)
 {
     int16_t *to = machine->vector + op->to;
     const int16_t *a = machine->vector + op->a;
-    if (op->inputs == 1 && op->weights[0] == 1 && op->shift == 0 && !op->relu) {
-        /* Most mixes only move a history along. */
-        for (uint32_t i = 0; i < op->count; i++) {
-            to[i] = a[i];
-        }
-        return;
-    }
     for (uint32_t i = 0; i < op->count; i++, a++) {
         int64_t total = 0;
         for (int32_t t = 0; t < (int32_t)op->inputs; t++) {
-            total += (int64_t)op->weights[t] * a[t * op->stride];
+            total += op->weights[t] * a[t * op->stride];
         }
         to[i] = narrow(machine, total, op->shift, op->relu);
+    }
+}
+
+void timbrel_mix_two(timbrel_machine *machine, const timbrel_operation *op)
+{
+    int16_t *to = machine->vector + op->to, *end = to + op->count;
+    const int16_t *a = machine->vector + op->a, *b = a + op->stride;
+    const int32_t first = op->weights[0], second = op->weights[1];
+    while (to != end) {
+        const int64_t total = (int64_t)first * *a++ + (int64_t)second * *b++;
+        *to++ = narrow(machine, total, op->shift, op->relu);
     }
 }
 
@@ -192,8 +205,10 @@ void timbrel_count(timbrel_machine *machine, const timbrel_operation *op)
 
 void timbrel_accumulate(timbrel_machine *machine, const timbrel_operation *op)
 {
-    for (uint32_t i = 0; i < op->count; i++) {
-        machine->sums[op->to + i] += (int64_t)machine->vector[op->a + i] * operand(machine, op, i);
+    int64_t *to = machine->sums + op->to, *end = to + op->count;
+    const int16_t *a = machine->vector + op->a, *b = machine->vector + op->b;
+    for (const int step = op->b_step; to != end; b += step) {
+        *to++ += *a++ * *b;
     }
 }
 

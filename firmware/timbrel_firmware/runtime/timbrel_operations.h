@@ -23,7 +23,7 @@ struct timbrel_operation {
     int16_t value;
     uint8_t b_step, shift, packed_bits;
     bool relu;
-    const int16_t *weights; /* Rows padded with zeros; or taps; or a table's values, then slopes. */
+    const int16_t *weights; /* Rows padded with zeros, taps, or values and then slopes. */
     const uint8_t *packed;  /* Weights of `packed_bits` each, lowest bit first, in their place. */
     const int32_t *biases;
 };
@@ -36,7 +36,9 @@ typedef struct {
 void timbrel_run(timbrel_machine *machine, const timbrel_list *list);
 
 timbrel_kind timbrel_fill, timbrel_mix, timbrel_multiply, timbrel_maximum, timbrel_lookup,
-    timbrel_dense, timbrel_packed_dense, timbrel_nearest, timbrel_clear, timbrel_count,
-    timbrel_accumulate, timbrel_multiply_sums, timbrel_average, timbrel_deviation;
+    timbrel_dense, timbrel_nearest, timbrel_clear, timbrel_count, timbrel_accumulate,
+    timbrel_multiply_sums, timbrel_average, timbrel_deviation;
+/* Quicker forms of the commonest mixes, and a smaller form of a dense layer. */
+timbrel_kind timbrel_copy, timbrel_mix_two, timbrel_packed_dense;
 
 #endif

@@ -58,15 +58,19 @@ static void low_band(const int16_t *signal, int16_t *low)
 /* part / whole with TIMBREL_RATIO_BITS fraction bits, from 0 to just under 1; part <= whole. */
 static int32_t ratio(int32_t part, int32_t whole)
 {
-    int32_t quotient = 0;
-    for (int bit = 0; part > 0 && bit < TIMBREL_RATIO_BITS; bit++) {
-        part *= 2;
-        if (part >= whole) {
-            part -= whole;
-            quotient |= 1 << (TIMBREL_RATIO_BITS - 1 - bit);
-        }
+    if (part <= 0) {
+        return 0;
     }
-    return quotient;
+    const uint32_t top = (uint32_t)part, bottom = (uint32_t)whole;
+    uint32_t quotient;
+    if (top <= UINT32_MAX >> TIMBREL_RATIO_BITS) {
+        quotient = (top << TIMBREL_RATIO_BITS) / bottom;
+    } else {
+        /* So large a divisor can drop its low bits: the quotient is then right, or one too high. */
+        quotient = top / (bottom >> TIMBREL_RATIO_BITS);
+        quotient -= (uint64_t)quotient * bottom > (uint64_t)top << TIMBREL_RATIO_BITS;
+    }
+    return least((int32_t)quotient, (1 << TIMBREL_RATIO_BITS) - 1);
 }
 
 /* The best peak of the normalised square difference, and the top of the parabola through it. */

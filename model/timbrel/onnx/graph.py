@@ -27,7 +27,7 @@ class Tensor:
         return other if isinstance(other, Tensor) else self.graph.constant(other, self.dtype)
 
     def apply(
-        self, kind: str, *inputs: "Operand", dtype: DTypeLike = None, **fields: Any
+        self, kind: str, *inputs: "Operand", dtype: DTypeLike | None = None, **fields: Any
     ) -> "Tensor":
         """An operator with this as its first input. Constant inputs are int64: axes or indices."""
         rest = (x if isinstance(x, Tensor) else self.graph.constant(x, np.int64) for x in inputs)

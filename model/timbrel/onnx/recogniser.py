@@ -32,7 +32,7 @@ def recogniser(model: Model, dtype: DTypeLike) -> onnx.GraphProto:
 
     turns = (_length(samples) + (d.MAX_TURN - 1)) / d.MAX_TURN
     results = graph.loop("each_turn", turns.at_least(1), each_turn)
-    by_class = ["turns", model.program.logits.size]
+    by_class: list[int | str] = ["turns", model.program.logits.size]
     outputs = [
         describe(graph.rename(result, name), by_class if name in OUTPUTS[:2] else ["turns"])
         for name, result in zip(OUTPUTS, results, strict=True)
