@@ -56,7 +56,7 @@ def _format(path: PathLike) -> str:
     return Path(path).suffix[1:].lower()
 
 
-@rc_context({"text.parse_math": False})  # type: ignore[untyped-decorator]
+@rc_context({"text.parse_math": False})
 def _draw(histogram: Histogram, path: PathLike) -> None:
     figure = Figure((1 + 2 * len(histogram), 3.5), layout="constrained")
     (panels,) = figure.subplots(1, len(histogram), sharey=True, squeeze=False)

@@ -66,15 +66,18 @@ class DecisionClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, classes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("y has one class, and needs two or more")
+        weights = _check_sample_weight(weights, x, ensure_non_negative=True)
         speakers = np.unique(np.zeros(len(x)) if groups is None else groups, return_inverse=True)[1]
-        return Examples(x, classes, _check_sample_weight(weights, x), speakers)
+        return Examples(x, classes, weights, speakers)
 
     def _separate(self, examples: Examples, sides: Floats) -> tuple[Floats, float]:
         """Weights and a bias that tell the classes whose side is 1 from those whose side is -1."""
         used = examples[sides[examples.y] != 0]
         estimator = StepwiseLogisticRegression() if self.estimator is None else self.estimator
-        weights = balanced(used.y, used.weights)
-        fitted = clone(estimator).fit(used.x, sides[used.y] > 0, sample_weight=weights)
+        second = (sides[used.y] > 0).astype(int)
+        # The sides count equally too: under the prior, one class against many would never win.
+        weights = balanced(second, balanced(used.y, used.weights))
+        fitted = clone(estimator).fit(used.x, second, sample_weight=weights)
         return fitted.coef_[0], fitted.intercept_[0]
 
     def decisions(self, X: ArrayLike) -> Floats:

@@ -55,4 +55,4 @@ def balanced(classes: Ints, weights: Floats) -> Floats:
     """Scale each class's weights to an equal total, so that they average 1 over the turns."""
     totals = np.bincount(classes, weights)
     shares = weights / np.where(totals > 0, totals, 1)[classes]
-    return shares * len(classes) / max(np.count_nonzero(totals), 1)
+    return shares * len(classes) / max(int(np.count_nonzero(totals)), 1)

@@ -50,7 +50,8 @@ class FourMoments(Stage):
 
     def golden(self, *inputs: Ints) -> tuple[Ints, int]:
         x, n = inputs[0].astype(np.int64), len(inputs[0])
-        sums, power = {1: x.sum(axis=0, keepdims=True)}, x
+        sums = {1: x.sum(axis=0, keepdims=True)}
+        power: Ints = x
         for order, shift in SHIFTS.items():
             power = round_shift(power * x, shift)
             sums[order] = power.sum(axis=0, keepdims=True)
