@@ -6,6 +6,7 @@ from amaranth.hdl import Module
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from timbrel.listening import TurnRule
 from timbrel_hw.engine.engine import TRACE, Engine
 from timbrel_hw.engine.report import RESULT
 from timbrel_hw.engine.shape import Shape
@@ -20,18 +21,19 @@ TOP = "timbrel"
 class Pipeline(wiring.Component):
     """After each reset it takes a weight `image`, and then gives a result for each turn.
 
-    The front end works on one frame while the engine works on the one before.
+    The front end works on one frame while the engine works on the one before. With a `rule` it
+    finds the turns itself.
     """
 
-    def __init__(self, shape: Shape) -> None:
-        self._shape = shape
+    def __init__(self, shape: Shape, rule: TurnRule | None = None) -> None:
+        self._shape, self._rule = shape, rule
         loading = {"image": In(BYTES), "loaded": Out(1), "refused": Out(1)}
         turns = {"samples": In(SAMPLES), "result": Out(RESULT), "trace": Out(TRACE)}
         super().__init__(loading | turns)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        front_end = m.submodules.front_end = FrontEnd(self._shape.tables)
+        front_end = m.submodules.front_end = FrontEnd(self._shape.tables, self._rule)
         engine = m.submodules.engine = Engine(self._shape)
         wiring.connect(m, wiring.flipped(self.image), engine.image)
         wiring.connect(m, wiring.flipped(self.samples), front_end.i)

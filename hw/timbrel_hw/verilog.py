@@ -11,8 +11,14 @@ from amaranth.lib import wiring
 from timbrel_hw.parts.memory import BULK
 from timbrel_hw.tools import yosys
 
-FORGET_BULK_CONTENTS = f"delete a:{BULK} %m t:$meminit_v2 %i"
-"""Amaranth gives every memory an initial value, which an SPRAM cannot have."""
+RELAX_MEMORIES = (
+    f"delete a:{BULK} %m t:$meminit_v2 %i; setparam -set COLLISION_X_MASK 1 t:$memrd_v2"
+)
+"""Takes back two promises that Amaranth makes of every memory, and that no unit relies on.
+
+One is an initial value, which an SPRAM cannot have. The other is the old data when one address is
+read and written at once, which costs a block RAM some 30 cells.
+"""
 
 
 def to_rtlil(component: wiring.Component, name: str) -> str:
@@ -28,11 +34,16 @@ def to_rtlil(component: wiring.Component, name: str) -> str:
 
 def to_verilog(component: wiring.Component, name: str) -> str:
     """The component as the module `name`, with `clk` and a synchronous `rst`."""
+    return rtlil_to_verilog(to_rtlil(component, name))
+
+
+def rtlil_to_verilog(design: str) -> str:
+    """What Amaranth wrote, as Verilog."""
     with TemporaryDirectory() as folder:
-        Path(folder, "design.il").write_text(to_rtlil(component, name))
+        Path(folder, "design.il").write_text(design)
         steps = [
             "read_rtlil design.il",
-            FORGET_BULK_CONTENTS,
+            RELAX_MEMORIES,
             # As multiplexers, logic means the same in every simulator. As `always @*` blocks it
             # does not: one that reads only constants never runs in Verilator.
             "proc -norom",

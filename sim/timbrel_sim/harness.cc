@@ -5,7 +5,11 @@
 #include <cstdio>
 #include <fstream>
 #include <random>
+#include <tuple>
 #include <vector>
+
+#include <poll.h>
+#include <unistd.h>
 
 #include "design.h"
 #include "ports.h"
@@ -109,12 +113,31 @@ static void rise() {
 }
 #endif
 
+// With a terminal, the bytes of `host_sends` come from it, and those of `board_sends` go to it.
+#ifdef TERMINAL
+static int terminal;
+
+static void exchange(Stream &host_sends, Stream &board_sends) {
+    uint8_t bytes[256];
+    pollfd readable = {terminal, POLLIN, 0};
+    if (!host_sends.sending() && poll(&readable, 1, 0) > 0) {
+        const ssize_t count = read(terminal, bytes, sizeof bytes);
+        host_sends.to_send.insert(host_sends.to_send.end(), bytes, bytes + std::max<ssize_t>(count, 0));
+    }
+    size_t count = 0;
+    for (; count < board_sends.beats(); count++) bytes[count] = board_sends.log[2 * count + 1];
+    // As on a real line, what nobody reads is lost.
+    if (count) std::ignore = write(terminal, bytes, count);
+    board_sends.log.clear();
+}
+#endif
+
 static void play() {
     const Word idle = get(), stall = get(), linger = get(), patience = get();
-#define X(name, ready) Stream name; name.load(); top.p_##name##__valid.set(false);
+#define X(name, valid, ready, payload) Stream name; name.load(); valid.set(false);
     INPUTS
 #undef X
-#define X(name, ready) Stream name; name.expected = get();
+#define X(name, valid, ready, payload) Stream name; name.expected = get();
     OUTPUTS
 #undef X
 
@@ -123,33 +146,38 @@ static void play() {
     top.p_rst.set(false);
 
     for (Word cycle = 0, quiet = 0, lingered = 0; quiet < patience && lingered <= linger; cycle++) {
-#define X(name, ready)                                                                   \
-    top.p_##name##__valid.set(name.sending());                                           \
-    if (name.sending()) top.p_##name##__payload.set(name.to_send[name.beats()]);
+#define X(name, valid, ready, payload) \
+    valid.set(name.sending());         \
+    if (name.sending()) payload.set(name.to_send[name.beats()]);
         INPUTS
 #undef X
-#define X(name, ready) ready.set(!name.pause);
+#define X(name, valid, ready, payload) ready.set(!name.pause);
         OUTPUTS
 #undef X
         settle();
 
         bool moved = false, complete = true;
-#define CLOCK(name, ready, offered, longest_pause)                                       \
-    moved |= name.clock(offered, top.p_##name##__valid.get<bool>() && ready.get<bool>(), \
-                        cycle, top.p_##name##__payload.get<Word>(), longest_pause);      \
-    complete &= name.beats() >= name.expected;
-#define X(name, ready) CLOCK(name, ready, true, idle)
+        const auto clock = [&](Stream &stream, bool offered, bool moves, Word value, Word pause) {
+            moved |= stream.clock(offered, moves, cycle, value, pause);
+            complete &= stream.beats() >= stream.expected;
+        };
+#define X(name, valid, ready, payload) \
+    clock(name, true, valid.get<bool>() && ready.get<bool>(), payload.get<Word>(), idle);
         INPUTS
 #undef X
-#define X(name, ready) CLOCK(name, ready, top.p_##name##__valid.get<bool>(), stall)
+#define X(name, valid, ready, payload) \
+    clock(name, valid.get<bool>(), valid.get<bool>() && ready.get<bool>(), payload.get<Word>(), stall);
         OUTPUTS
 #undef X
         rise();
         quiet = moved ? 0 : quiet + 1;
         lingered += complete;
+#ifdef TERMINAL
+        if (terminal && cycle % 1024 == 0) exchange(host_sends, board_sends);
+#endif
     }
 
-#define X(name, ready) name.save();
+#define X(name, valid, ready, payload) name.save();
     INPUTS OUTPUTS
 #undef X
 }
@@ -161,6 +189,9 @@ int main([[maybe_unused]] int count, [[maybe_unused]] char **arguments) {
     vcd_file.open(arguments[1]);
     vcd.timescale(1, "ns");
     vcd.add_without_memories(items);
+#endif
+#ifdef TERMINAL
+    if (count > 1) terminal = std::atoi(arguments[1]);
 #endif
     for (Word runs = get(); runs; runs--) play();
 }

@@ -30,6 +30,8 @@ class Heard:
     """When each frame was closed."""
     latency: int
     """Cycles from the turn's last sample to the last word of its result."""
+    cycles: int
+    """Until that word, from the result before, or from the loading of the image."""
 
 
 def pipeline_design(shape: Shape, verilog: str | None = None) -> Design:
@@ -42,9 +44,12 @@ def sample_beats(turns: Sequence[Ints]) -> Ints:
     return np.concatenate([np.append(samples % END, END) for samples in turns])
 
 
-def turns_run(image: Image, turns: Sequence[Ints], statuses: Sequence[Status], **pace: Any) -> Run:
-    """Load an image and send turns, whose statuses say how long their results will be."""
-    words = HEADER_WORDS * len(turns) + 2 * image.shape.classes * statuses.count(Status.OK)
+def turns_run(
+    image: Image, turns: Sequence[Ints], statuses: Sequence[Status] | None = None, **pace: Any
+) -> Run:
+    """Load an image and send turns. Without their statuses, the run lasts until all is quiet."""
+    labelled = len(turns) if statuses is None else statuses.count(Status.OK)
+    words = HEADER_WORDS * len(turns) + 2 * image.shape.classes * labelled
     send = {"image": np.frombuffer(image.data, np.uint8), "samples": sample_beats(turns)}
     return Run(send, {"result": words}, **pace)
 
@@ -61,8 +66,9 @@ def hear(record: Record) -> list[Heard]:
     cuts = np.searchsorted(trace[0], finished)
     words = np.split(result[1].astype(np.uint16), lasts + 1)
     latencies = [int(done - sent) for done, sent in zip(finished, closed, strict=False)]
-    turns = zip(words, *(np.split(part, cuts) for part in trace), latencies, strict=False)
+    spans = np.diff(finished, prepend=max(record["image"].cycles, default=0)).tolist()
+    turns = zip(words, *(np.split(part, cuts) for part in trace), latencies, spans, strict=False)
     return [
-        Heard(*read_result(said.tolist()), seen.astype(np.int16), at[seen >> WORD_BITS > 0], late)
-        for said, at, seen, late in turns
+        Heard(*read_result(said.tolist()), seen.astype(np.int16), at[seen >> WORD_BITS > 0], *times)
+        for said, at, seen, *times in turns
     ]

@@ -112,7 +112,7 @@ class Engine(wiring.Component):
             m.d.comb += self._sequencer.written.eq(1)
 
     def _receive(self, m: Module) -> data.View:
-        """Write a frame's columns, and note how it or the turn ends. Returns the last turn's end."""
+        """Write a frame's columns, and note how it or the turn ends. Returns what it noted."""
         sequencer, vectors, feature = self._sequencer, self._vectors, self.i.payload
         call, turn = sequencer.call, register(TURN, "turn")
         m.d.comb += self.i.ready.eq(call.valid & (call.payload == Call.RECEIVE))

@@ -7,6 +7,7 @@ of all before it. Each row is little-endian.
 import zlib
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,7 +23,6 @@ from timbrel_hw.engine.instruction import (
     INSTRUCTION,
     LANES,
     Opcode,
-    row_bits,
 )
 from timbrel_hw.engine.shape import Shape
 
@@ -44,6 +44,12 @@ class Image:
 
     shape: Shape
     data: bytes
+
+    @classmethod
+    def sealed(cls, shape: Shape, rows: bytes) -> Self:
+        """An image of these rows, whose last bytes give way to the CRC."""
+        body = rows[:-CRC_BYTES]
+        return cls(shape, body + zlib.crc32(body, shape.fingerprint).to_bytes(CRC_BYTES, "little"))
 
     @property
     def crc(self) -> int:
@@ -228,6 +234,6 @@ def pack(model: Model) -> Image:
     )
     _check_limits(shape)
     rows = [row for each in instructions for row in each.rows(numbers_at)] + packer.numbers
-    width = row_bits(program.weight_bits) // 8
-    body = b"".join(row.to_bytes(width, "little") for row in rows)[:-CRC_BYTES]
-    return Image(shape, body + zlib.crc32(body, shape.fingerprint).to_bytes(CRC_BYTES, "little"))
+    return Image.sealed(
+        shape, b"".join(row.to_bytes(shape.row_bits // 8, "little") for row in rows)
+    )

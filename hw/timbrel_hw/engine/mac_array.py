@@ -32,7 +32,7 @@ class Source(enum.Enum, shape=3):  # type: ignore[call-arg]
 
 
 TERM = data.StructLayout({"source": Source, "hold": 1, "first": 1, "last": 1, "final": 1})
-"""`hold` copies `word` to `held`. A sum runs from `first` to `last`; `final` ends a list of sums."""
+"""`hold` copies `word` to `held`. A sum runs from `first` to `last`; `final` marks the last sum."""
 
 
 def total_layout(shape: Shape) -> data.StructLayout:

@@ -72,7 +72,7 @@ PASS = wiring.Signature(
         "result": In(signed(DATA_BITS)),
     }
 )
-"""A unit that drives the datapath from `start` to `done`, and holds `step` and `value` at 0 else."""
+"""A unit that drives the datapath from `start` to `done`, and else keeps its outputs at 0."""
 
 
 def point(index: Value, part: Value | int) -> Value:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Signal, Value
+from amaranth.hdl import C, Cat, Module, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -24,10 +24,12 @@ class Framer(wiring.Component):
     """Reads each frame three times: to find its mean, for `centred`, and for `narrow`.
 
     That takes 1,230 cycles, during which up to 112 more samples are accepted. A turn that reaches
-    `MAX_TURN` samples is closed, and the next sample opens a new one. Three block RAMs.
+    `MAX_TURN` samples is closed, and the next sample opens a new one, unless the stream is
+    `endless`. Three block RAMs.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, endless: bool = False) -> None:
+        self._endless = endless
         super().__init__({"i": In(SAMPLES), "centred": Out(CENTRED), "narrow": Out(NARROW)})
 
     def elaborate(self, platform: Any) -> Module:
@@ -35,11 +37,11 @@ class Framer(wiring.Component):
         ring = ram(m, "ring", SAMPLE_BITS, RING)
         write, read = ring.write_port(), ring.read_port()
 
-        length = Signal(range(MAX_TURN + 1))
+        length = Signal(range(2 * RING if self._endless else MAX_TURN + 1))
         start = Signal(range(2 * RING))
         held = (length - start)[: len(start)]
         ending = Signal()
-        full = length == MAX_TURN
+        full = C(0) if self._endless else length == MAX_TURN
         m.d.comb += [
             self.i.ready.eq(~ending & (self.i.payload.end | (~held[-1] & ~full))),
             write.addr.eq(length),

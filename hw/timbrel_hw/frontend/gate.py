@@ -8,6 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from timbrel.frontend import definition as d
 from timbrel.frontend.gate import Status
+from timbrel.listening import TurnRule
 from timbrel_hw.frontend.streams import FEATURES, MFCC_COLUMNS, PITCH_COLUMNS, TURN, Kind
 from timbrel_hw.parts.registers import register
 
@@ -25,9 +26,13 @@ def _follow(m: Module, name: str, value: Value, update: Value, fresh: Value) -> 
 
 
 class Gate(wiring.Component):
-    """Joins the columns of a frame, and closes each frame and each turn with its verdict."""
+    """Joins the columns of a frame, and closes each frame and each turn with its verdict.
 
-    def __init__(self) -> None:
+    With a `rule` it closes turns itself, as `timbrel.listening.find_turns` does.
+    """
+
+    def __init__(self, rule: TurnRule | None = None) -> None:
+        self._rule = rule
         super().__init__({"pitch": In(FEATURES), "mfcc": In(FEATURES), "o": Out(FEATURES)})
 
     def elaborate(self, platform: Any) -> Module:
@@ -39,7 +44,9 @@ class Gate(wiring.Component):
         moving, voiced = register(1, "moving"), register(1, "voiced")
         frames = Signal(range(_ENOUGH + 1))
         hangover = Signal(range(d.HANGOVER + 1))
-        passed = Signal(TURN["speech_frames"].shape)
+        passed = Signal(
+            range(self._rule.longest_frames + 1) if self._rule else TURN["speech_frames"].shape
+        )
 
         update = Signal()
         above_energy = _follow(m, "energy_floor", energy, update, frames == 0) >= d.ENERGY_MARGIN
@@ -93,5 +100,19 @@ class Gate(wiring.Component):
                         passed.eq(passed + speech),
                         frames.eq(frames + (frames != _ENOUGH)),
                     ]
+                    m.next = "Listen" if self._rule else "Pitch"
+            if self._rule:
+                quiet = register(range(self._rule.pause_frames + 1), "quiet")
+                with m.State("Listen"):
+                    m.d.sync += quiet.eq(Mux(speech, 0, quiet + 1))
+                    paused = ~speech & (quiet == self._rule.pause_frames - 1) & (passed != 0)
                     m.next = "Pitch"
+                    with m.If(paused | (passed == self._rule.longest_frames)):
+                        m.next = "CloseTurn"
+                with m.State("CloseTurn"):
+                    m.d.comb += [self.o.valid.eq(1), feature.kind.eq(Kind.TURN_END)]
+                    m.d.comb += feature.value.eq(turn)
+                    with m.If(sent):
+                        m.d.sync += passed.eq(0)
+                        m.next = "Pitch"
         return m

@@ -21,8 +21,7 @@ def rom(m: Module, name: str, shape: ShapeLike, words: Iterable[int]) -> Memory:
 
 def ram(m: Module, name: str, shape: ShapeLike, depth: int) -> Memory:
     """A block RAM. No unit uses what it reads from an address in the cycle that writes it."""
-    attrs = {"no_rw_check": 1, "ram_style": "block"}
-    memory = m.submodules[name] = Memory(shape=shape, depth=depth, init=[], attrs=attrs)
+    memory = m.submodules[name] = Memory(shape=shape, depth=depth, init=[])
     return memory
 
 

@@ -19,7 +19,8 @@ def check(data: Data) -> dict[str, Any]:
     """Counts; `problems`, which stop training; and `warnings`, which may mislead evaluation."""
     clips = load_clips(data)
     turns, problems = try_turns(clips)
-    problems += [f"{clip} has no label" for clip in clips if not clip.label]
+    if any(clip.label for clip in clips) or not any(clip.columns for clip in clips):
+        problems += [f"{clip} has no label" for clip in clips if not clip.label]
     warnings = [f"{turn.clip}: {turn.status}" for turn in turns if turn.status != Status.OK]
     warnings += [*duplicates(turns), *thin_classes(clips)]
     try:

@@ -43,28 +43,38 @@ def follow(floor: int, value: int) -> int:
     return min(value, floor + (value - floor) // (1 << FLOOR_SHIFT))
 
 
-@compiled
+def fresh_gate() -> Floats:
+    """The gate's state before its first frame. Floats hold its integers exactly."""
+    return np.zeros(5)
+
+
 def gate(frames: Ints | Floats) -> Flags:
     """For each frame t, in integer steps, whether frame t - CONTEXT is speech.
 
     Deciding late lets the gate open ahead of a vowel, and costs nothing: deltas wait as long.
     """
+    return continue_gate(frames, fresh_gate())
+
+
+@compiled
+def continue_gate(frames: Ints | Floats, state: Floats) -> Flags:
+    """`gate` for the next frames of a stream. It updates `state`."""
     speech = np.zeros(len(frames), np.bool_)
-    energy_floor = level_floor = previous = 0
-    hangover = 0
-    for t in range(len(frames)):
-        energy, level = frames[t, ENERGY], frames[t, DESCRIPTORS:VOICED].sum()
+    t, energy_floor, level_floor, previous, hangover = state
+    for row, frame in enumerate(frames):
+        energy, level = frame[ENERGY], frame[DESCRIPTORS:VOICED].sum()
         energy_floor = follow(energy_floor, energy) if t else energy
         level_floor = follow(level_floor, level) if t else level
         trigger = (
-            frames[t, VOICING] >= TRIGGER_VOICING
+            frame[VOICING] >= TRIGGER_VOICING
             and abs(energy - previous) >= ENERGY_CHANGE
             and energy - energy_floor >= ENERGY_MARGIN
             and level - level_floor >= LEVEL_MARGIN
         )
         hangover = HANGOVER if trigger else max(0, hangover - 1)
-        speech[t] = hangover > 0 and t >= 2 * CONTEXT
-        previous = energy
+        speech[row] = hangover > 0 and t >= 2 * CONTEXT
+        t, previous = t + 1, energy
+    state[:] = t, energy_floor, level_floor, previous, hangover
     return speech
 
 

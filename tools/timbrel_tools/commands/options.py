@@ -12,3 +12,16 @@ Folder = Annotated[Path, typer.Option("--output", "-o", help="The folder to writ
 File = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Profile = Annotated[str, typer.Option(help="How much hardware to spend.")]
+Recordings = Annotated[
+    list[Path] | None, typer.Argument(help="Audio files; without any, synthetic signals.")
+]
+Simulator = Annotated[
+    str | None,
+    typer.Option(help="verilator, icarus or cxxrtl; by default Verilator if it is there."),
+]
+BoardName = Annotated[
+    str, typer.Option(help="icebreaker, upduino-v3, ulx3s-25f, ulx3s-85f or tang-nano-9k.")
+]
+Port = Annotated[str | None, typer.Option(help="The board's serial port.")]
+Pause = Annotated[float | None, typer.Option(help="Seconds without speech that end a turn.")]
+LongestTurn = Annotated[float | None, typer.Option(help="Seconds of speech that end a turn.")]

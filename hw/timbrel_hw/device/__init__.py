@@ -1,0 +1,1 @@
+"""The pipeline as a device: serial link, flash loader, microphone and lights."""

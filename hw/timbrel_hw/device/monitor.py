@@ -1,0 +1,85 @@
+"""Watching a board that listens."""
+
+import time
+from collections.abc import Generator
+from dataclasses import dataclass
+from itertools import count
+
+from timbrel.arithmetic import Ints
+from timbrel.errors import TimbrelError
+from timbrel.model import Model
+from timbrel.prediction import Prediction
+from timbrel_hw.device.link import Link, unpack_result, unpack_samples
+from timbrel_hw.device.protocol import STATUS, Reply, Request
+from timbrel_hw.engine.image import pack
+
+_ASK_SECONDS = 0.25
+_SILENT_ASKS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Audio:
+    """The next samples that the pipeline was given."""
+
+    samples: Ints
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A turn's outcome. Unless the board runs the `known` model, its classes are numbers."""
+
+    prediction: Prediction
+    known: bool
+
+
+@dataclass(frozen=True)
+class Counters:
+    """Totals since watching began: of samples, and of messages that noise `damaged`."""
+
+    overruns: int = 0
+    clipped: int = 0
+    damaged: int = 0
+
+
+def _turn(model: Model, model_crc: int, payload: bytes) -> Turn:
+    result, crc = unpack_result(payload)
+    if crc == model_crc:
+        return Turn(model.prediction([result]), True)
+    return Turn(Prediction.pool([result], [f"class {n}" for n in range(len(result.logits))]), False)
+
+
+def _risen(name: str, before: object, after: object) -> int:
+    return (getattr(after, name) - getattr(before, name)) % (1 << STATUS[name].width)
+
+
+def watch(link: Link, model: Model) -> Generator[Audio | Turn | Counters, None, None]:
+    """What a board hears and says, without end. It sends audio only while this runs."""
+    link.await_weights()
+    if not link.status.microphone:
+        raise TimbrelError("this design has no microphone; build it with, say, --input inmp441")
+    crc, before, totals = pack(model).crc, link.status, Counters()
+    answered = 0
+    try:
+        for asked in count():
+            if asked - answered > _SILENT_ASKS:
+                raise TimbrelError("the board has stopped answering")
+            link.send(Request.LISTEN)
+            next_ask = time.monotonic() + _ASK_SECONDS
+            while time.monotonic() < next_ask:
+                for kind, payload in link.poll():
+                    answered = asked
+                    if kind == Reply.AUDIO:
+                        yield Audio(unpack_samples(payload))
+                    elif kind == Reply.RESULT:
+                        yield _turn(model, crc, payload)
+            if not link.status.loaded:
+                link.await_weights()
+            totals = Counters(
+                totals.overruns + _risen("overruns", before, link.status),
+                totals.clipped + _risen("clipped", before, link.status),
+                link.damaged,
+            )
+            before = link.status
+            yield totals
+    finally:
+        link.send(Request.HELLO)

@@ -1,0 +1,33 @@
+"""`timbrel flash`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import timbrel
+from timbrel_tools.commands.options import Port
+
+_WEIGHTS = "Write only this model's weights: to the flash, or with --port until power-off."
+
+
+def flash(
+    folder: Annotated[Path, typer.Argument(help="What `timbrel build` wrote.")] = Path("build"),
+    weights: Annotated[str | None, typer.Option(metavar="MODEL", help=_WEIGHTS)] = None,
+    port: Port = None,
+) -> None:
+    """Program a board."""
+    from timbrel_hw.boards import programming
+    from timbrel_hw.device.link import Link
+    from timbrel_hw.engine.image import pack
+
+    if weights and port:
+        image = pack(timbrel.load(weights))
+        with Link(port) as link:
+            link.load(image)
+    elif weights:
+        programming.flash_weights(folder, timbrel.load(weights))
+    elif port:
+        raise timbrel.TimbrelError("only weights go over the serial port; add --weights MODEL")
+    else:
+        programming.flash(folder)
