@@ -4,7 +4,8 @@
 
 #include "timbrel_definition.h"
 
-/* C leaves the right shift of a negative value to the compiler. One that differs stops here. */
+/* C leaves these two to the compiler. One that differs stops here. */
+typedef char int_has_32_bits[sizeof(int) >= sizeof(int32_t) ? 1 : -1];
 typedef char shifts_round_down[INT32_C(-3) >> 1 == -2 && INT64_C(-3) >> 1 == -2 ? 1 : -1];
 
 static inline int32_t least(int32_t a, int32_t b)
