@@ -6,12 +6,14 @@ import numpy as np
 
 from timbrel.arithmetic import ONE, Floats
 from timbrel.draft import Draft, Signal
+from timbrel.errors import TimbrelError
 from timbrel.network import Network
 from timbrel.recipes.heads import add_head, add_logits
 from timbrel.recipes.task import Task
-from timbrel.recipes.words import add_counts
+from timbrel.recipes.words import Bag, add_bag
 from timbrel.settings import Settings
 from timbrel.stages.dense import Dense
+from timbrel.stages.root import Root
 from timbrel.stages.sigmoid import SIGMOID_INPUT_STEP, Sigmoid
 from timbrel.stages.topic_shares import TopicShares
 from timbrel.topics.lda import LDA
@@ -21,17 +23,20 @@ from timbrel.topics.srsm import SRSMClassifier, SRSMRegressor, SupervisedReplica
 
 LENGTH = 100
 """Every turn counts as this many words, except as published."""
-LDA_ROUNDS = 8
+LDA_ROUNDS = 5
+"""More steps of inference gain no accuracy, and would not fit the UP5K's cycles."""
 
-_SIZES = {"vq": (512, 0), "lda": (256, 32), "slda": (256, 32), "rsm": (512, 64), "srsm": (512, 64)}
+_SIZES = {"vq": (512, 0), "lda": (256, 64), "slda": (256, 64), "rsm": (512, 64), "srsm": (512, 64)}
 _PUBLISHED_SIZES = 128, 32
 """K and J, from the paper's grid, when there is no search."""
 
 
 def vq(task: Task) -> Network:
     """A linear SVM on the words themselves."""
+    if task.settings.topics:
+        raise TimbrelError("the vq recipe has no topics; leave out --topics")
     draft = Draft(task.turns)
-    add_head(draft, [add_bag(draft, task.settings)], task, usual="svm")
+    add_head(draft, [add_words(draft, task.settings).counts], task, usual="svm")
     return draft.network()
 
 
@@ -51,18 +56,18 @@ def slda(task: Task) -> Network:
 def rsm(task: Task) -> Network:
     """The replicated softmax model."""
     draft = Draft(task.turns)
-    counts = add_bag(draft, task.settings)
-    model = _rsm(task.settings).fit(counts.real)
-    add_head(draft, [_add_sigmoids(draft, counts, model, model.weights_)], task)
+    bag = add_words(draft, task.settings)
+    model = _rsm(task.settings).fit(bag.blurred)
+    add_head(draft, [_add_sigmoids(draft, bag, model, model.weights_)], task)
     return draft.network()
 
 
 def srsm(task: Task) -> Network:
     """The supervised replicated softmax model, under its own head unless another is named."""
     draft = Draft(task.turns)
-    counts = add_bag(draft, task.settings)
-    model = untrained_srsm(task).fit(counts.real, task.y, task.weights)
-    topics = _add_sigmoids(draft, counts, model.rsm_, model.weights_, model.bias_)
+    bag = add_words(draft, task.settings)
+    model = untrained_srsm(task).fit(bag.blurred, task.y, task.weights)
+    topics = _add_sigmoids(draft, bag, model.rsm_, model.weights_, model.bias_)
     if task.settings.head in (None, "softmax"):
         add_logits(draft, [topics], task, model.coef_, model.intercept_)
     else:
@@ -70,19 +75,20 @@ def srsm(task: Task) -> Network:
     return draft.network()
 
 
-def add_bag(draft: Draft, settings: Settings) -> Signal:
+def add_words(draft: Draft, settings: Settings) -> Bag:
     """Add the stages from frames to the turn's word frequencies, or its counts as published."""
     raw = settings.as_published and settings.recipe not in ("lda", "slda")
-    return add_counts(draft, _sizes(settings)[0], "count" if raw else "frequency", settings)
+    return add_bag(draft, _sizes(settings)[0], "count" if raw else "frequency", settings)
 
 
 def untrained_srsm(task: Task) -> SupervisedReplicatedSoftmax:
     """The estimator that `srsm` fits."""
-    kind = SRSMRegressor if task.regression else SRSMClassifier
-    model = kind(_rsm(task.settings), random_state=task.settings.seed)
+    # Squared error keeps pulling on turns that are nearly right, so it needs the greater penalty.
+    model = SRSMRegressor(decay=0.07) if task.regression else SRSMClassifier()
+    model.set_params(rsm=_rsm(task.settings), random_state=task.settings.seed)
     if task.settings.as_published:
-        model.set_params(rate=0.005, noise=0, standardise=False)
-    return model
+        return model.set_params(rate=0.005, standardise=False)
+    return model.set_params(rsm__epochs=50)  # Fine-tuning gains nothing from more.
 
 
 def _sizes(settings: Settings) -> tuple[int, int]:
@@ -93,35 +99,37 @@ def _sizes(settings: Settings) -> tuple[int, int]:
 def _rsm(settings: Settings) -> ReplicatedSoftmax:
     model = ReplicatedSoftmax(_sizes(settings)[1], length=LENGTH, random_state=settings.seed)
     if settings.as_published:
-        model.set_params(length=None, epochs=200, rate=0.002)
+        model.set_params(length=None, epochs=200, rate=0.002, temperature=1)
     return model
 
 
 def _add_sigmoids(
-    draft: Draft, counts: Signal, rsm: ReplicatedSoftmax, weights: Floats, bias: Floats | float = 0
+    draft: Draft, bag: Bag, rsm: ReplicatedSoftmax, weights: Floats, bias: Floats | float = 0
 ) -> Signal:
-    layer = (rsm.length or 1) * weights, bias + np.zeros(len(weights))
+    layer = (rsm.length or 1) * weights @ bag.blur.T, bias + np.zeros(len(weights))
     bits = draft.weight_bits
-    sums = Dense.quantise("topic_sums", [counts], *layer, bits=bits, step=SIGMOID_INPUT_STEP)
+    sums = Dense.quantise("topic_sums", [bag.counts], *layer, bits=bits, step=SIGMOID_INPUT_STEP)
     return draft.add(Sigmoid.quantise("topics", draft.add(sums), 1 / ONE))
 
 
 def _dirichlet(task: Task, model: LDA, **supervision: Any) -> Network:
     settings, draft = task.settings, Draft(task.turns)
-    frequencies = add_bag(draft, settings)
+    bag = add_words(draft, settings)
     lengths = np.array(
         [turn.speech.sum() if settings.as_published else LENGTH for turn in task.turns]
     )
     model.set_params(n_topics=_sizes(settings)[1], random_state=settings.seed)
-    model.fit(frequencies.real * lengths[:, None], task.y, **supervision)
+    model.fit(bag.counts.real * lengths[:, None], task.y, **supervision)
     stage = TopicShares.quantise(
         "topics",
-        frequencies,
+        bag.counts,
         model.components_,
         alpha=model.alpha_,
         length=float(lengths.mean()),
         rounds=LDA_ROUNDS,
         bits=draft.weight_bits,
     )
-    add_head(draft, [draft.add(stage)], task)
+    shares = draft.add(stage)
+    roots = shares if settings.as_published else draft.add(Root.design("roots", shares))
+    add_head(draft, [roots], task)
     return draft.network()

@@ -15,13 +15,17 @@ from timbrel.program.program import Vector
 from timbrel.stages.lookup import KNOTS, look_up, tabulate
 from timbrel.topics.variational import infer
 
-# Fraction bits. Frequencies and shares have ONE_SHIFT of them.
-PULL = ONE_SHIFT
+# Fraction bits. Frequencies, shares and pulls have ONE_SHIFT of them.
 MIXTURE = 16
 """A mixture is below 1. It is stored less one half, so that it spans the whole of its table."""
 INVERSE = 7
-RATIO = 11
+RATIO = 10
 SUPPORT = 9
+
+ZOOM = 32
+KNEE = WORD_MAX // ZOOM
+"""exp(digamma(x)) is a straight line but for small x. A table holds how it bends away from the
+line, by how far a share is below this knee, magnified `ZOOM` times."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,8 +47,10 @@ class TopicShares(Stage):
     topics: Ints
     shift: int
     """The fraction bits of `topics`."""
-    pull_values: Ints
-    pull_slopes: Ints
+    gain: int
+    """What keeps the pulls' total within 1."""
+    bend_values: Ints
+    bend_slopes: Ints
     inverse_values: Ints
     inverse_slopes: Ints
 
@@ -60,10 +66,11 @@ class TopicShares(Stage):
         rounds: int,
         bits: int,
     ) -> Self:
-        """Round topics [topics, words] to `bits`, and tabulate the pull and the inverse."""
+        """Round topics [topics, words] to `bits`, and tabulate the bend and the inverse."""
         weights = topics / topics.max(axis=0) * ((1 << bits - 1) - 1)
-        pulls = np.exp(digamma(alpha + length * np.maximum(KNOTS, 0) / ONE))
-        pull_values, pull_slopes = tabulate(pulls / (length + alpha * len(topics)) * 2**PULL)
+        shares = np.clip(KNEE - KNOTS / ZOOM, 0, KNEE) / ONE
+        bends = np.exp(digamma(alpha + length * shares)) / length - shares
+        bend_values, bend_slopes = tabulate(bends * ONE)
         mixtures = np.maximum(KNOTS - WORD_MIN, 1) / 2**MIXTURE
         inverse_values, inverse_slopes = tabulate(np.minimum(2**INVERSE / mixtures, WORD_MAX))
         return cls(
@@ -76,8 +83,9 @@ class TopicShares(Stage):
             rounds=rounds,
             topics=to_integers(weights).astype(np.int16),
             shift=bits - 1,
-            pull_values=pull_values,
-            pull_slopes=pull_slopes,
+            gain=int(ONE * length / (length + alpha * len(topics))),
+            bend_values=bend_values,
+            bend_slopes=bend_slopes,
             inverse_values=inverse_values,
             inverse_slopes=inverse_slopes,
         )
@@ -86,10 +94,10 @@ class TopicShares(Stage):
     def _shifts(self) -> tuple[int, int, int, int]:
         """The shifts that give the mixtures, the ratios, the support and the shares."""
         return (
-            self.shift + PULL - MIXTURE,
+            self.shift + ONE_SHIFT - MIXTURE,
             ONE_SHIFT + INVERSE - RATIO,
             self.shift + RATIO - SUPPORT,
-            PULL + SUPPORT - ONE_SHIFT,
+            SUPPORT,
         )
 
     def reference(self, *inputs: Floats) -> Floats:
@@ -108,7 +116,9 @@ class TopicShares(Stage):
 
         shares: Ints = np.full((len(frequencies), len(topics)), ONE // len(topics))
         for _ in range(self.rounds):
-            pull = counted(look_up(shares, self.pull_values, self.pull_slopes))
+            below = ZOOM * np.maximum(KNEE - shares, 0)
+            bends = counted(look_up(below, self.bend_values, self.bend_slopes))
+            pull = counted(narrow(self.gain * (shares + bends), ONE_SHIFT, True))
             mixtures = counted(narrow(pull @ topics + (WORD_MIN << to_mixture), to_mixture, False))
             inverses = counted(look_up(mixtures, self.inverse_values, self.inverse_slopes))
             ratios = counted(narrow(frequencies * inverses, to_ratio, False))
@@ -119,7 +129,7 @@ class TopicShares(Stage):
     def assemble(self, asm: Assembler, *inputs: Vector) -> Vector:
         n_topics, n_words = self.topics.shape
         to_mixture, to_ratio, to_support, to_share = self._shifts
-        by_word = asm.vector(n_words)
+        by_word, knees, gains = asm.vector(n_words), asm.filled(n_topics, KNEE), (self.gain,) * 2
         pull, support, shares = (asm.vector(n_topics) for _ in range(3))
         # Every round uses the same arrays, so that a back end stores them once.
         mix = self.topics.T[None].copy(), np.full((1, n_words), WORD_MIN << to_mixture, np.int32)
@@ -127,7 +137,9 @@ class TopicShares(Stage):
         asm.here.append(op.Fill(*shares, ONE // n_topics))
         for _ in range(self.rounds):
             asm.here += [
-                op.Lookup(*pull, shares.at, self.pull_values, self.pull_slopes),
+                op.Mix(*pull, knees.at, (ZOOM, -ZOOM), shares.at - knees.at, relu=True),
+                op.Lookup(*pull, pull.at, self.bend_values, self.bend_slopes),
+                op.Mix(*pull, pull.at, gains, shares.at - pull.at, ONE_SHIFT, relu=True),
                 op.Dense(*by_word, pull.at, *mix, to_mixture),
                 op.Lookup(*by_word, by_word.at, self.inverse_values, self.inverse_slopes),
                 op.Multiply(*by_word, by_word.at, inputs[0].at, shift=to_ratio),

@@ -10,12 +10,17 @@ from timbrel.arithmetic import Floats, Ints
 from timbrel.descent import descend
 from timbrel.topics.bags import TopicModel
 
+STEP = 0.02
+"""The usual rate, over the mean count of a word. One rate would not suit all codebooks."""
+
 
 class ReplicatedSoftmax(TopicModel):
     """Binary topics over word counts, trained by one step of contrastive divergence.
 
     Raw counts saturate the topics on long turns, so by default every document is scaled to
-    `length` words. The topic bias is multiplied by the length, as in equation 7.
+    `length` words. The topic bias is multiplied by the length, as in equation 7. Even so
+    most topics end up fully on or off, which tells a head little: `transform` divides their sums by
+    `temperature`.
 
     >>> counts = np.array([[9, 1, 0], [0, 2, 8]])
     >>> ReplicatedSoftmax(n_topics=4, random_state=0).fit_transform(counts).shape
@@ -27,14 +32,16 @@ class ReplicatedSoftmax(TopicModel):
         n_topics: int = 64,
         *,
         length: int | None = 100,
-        epochs: int = 50,
-        rate: float = 0.01,
+        epochs: int = 150,
+        rate: float | None = None,
+        temperature: float = 6,
         random_state: int | None = None,
     ) -> None:
         self.n_topics = n_topics
         self.length = length
         self.epochs = epochs
         self.rate = rate
+        self.temperature = temperature
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
@@ -66,22 +73,22 @@ class ReplicatedSoftmax(TopicModel):
             gradients,
             examples=len(counts),
             epochs=self.epochs,
-            rate=self.rate,
+            rate=self.rate or STEP / max(counts.mean(), STEP),
             rng=rng,
         )
         return self
 
     @property
     def weights_(self) -> Floats:
-        """`components_` with the topic bias folded in: the length is the sum of the counts."""
-        return self.components_ + self.topic_bias_[:, None]
+        """From counts to the topics' sums. The bias is in it: the length is the counts' total."""
+        return (self.components_ + self.topic_bias_[:, None]) / self.temperature
 
     def transform(self, X: ArrayLike) -> Floats:
         """The probability that each topic is on."""
-        return self._topics(self._counts(X, self.length))
+        return expit(self._counts(X, self.length) @ self.weights_.T)
 
     def _topics(self, counts: Floats) -> Floats:
-        return expit(counts @ self.weights_.T)
+        return expit(self.temperature * counts @ self.weights_.T)
 
 
 def _draw(chances: Floats, lengths: Ints, rng: np.random.Generator) -> Floats:

@@ -19,9 +19,8 @@ from timbrel.topics.supervision import Classes, Supervised, Values
 class SupervisedReplicatedSoftmax(Supervised, TopicModel):
     """An RSM's topics under a head, fine-tuned together. An `rsm` of no epochs is a random start.
 
-    The descent runs on counts that are standardised, on request, and have `noise` added at each
-    step. The result is folded back into `weights_` and `bias_`, which apply to counts scaled as
-    `rsm` scales them.
+    With `standardise`, the descent runs on standardised counts. The result is folded back into
+    `weights_` and `bias_`, which apply to counts scaled as `rsm` scales them.
     """
 
     def __init__(
@@ -30,8 +29,7 @@ class SupervisedReplicatedSoftmax(Supervised, TopicModel):
         *,
         epochs: int = 100,
         rate: float = 0.1,
-        decay: float = 0.01,
-        noise: float = 0.5,
+        decay: float = 0.003,
         standardise: bool = True,
         random_state: int | None = None,
     ) -> None:
@@ -39,23 +37,26 @@ class SupervisedReplicatedSoftmax(Supervised, TopicModel):
         self.epochs = epochs
         self.rate = rate
         self.decay = decay
-        self.noise = noise
         self.standardise = standardise
         self.random_state = random_state
 
-    def fit(
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Pre-train a copy of `rsm`, then fine-tune."""
+        rsm = clone(self.rsm or ReplicatedSoftmax()).set_params(random_state=self.random_state)
+        return self.fine_tune(rsm.fit(X), X, y, sample_weight)
+
+    def fine_tune(
         self,
+        rsm: ReplicatedSoftmax,
         X: ArrayLike,
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         after_epoch: Callable[[Self], None] | None = None,
     ) -> Self:
-        """Pre-train `rsm_`, then learn the topics' `weights_` and `bias_` and the head."""
-        rsm = clone(self.rsm or ReplicatedSoftmax()).set_params(random_state=self.random_state)
+        """From a fitted RSM, learn the topics' `weights_` and `bias_` and the head."""
+        self.rsm_ = rsm
         counts = self._counts(X, rsm.length, fitting=True).astype(np.float32)
         targets, weights = self._targets(counts, y, sample_weight)
-        self.rsm_: ReplicatedSoftmax = rsm.fit(counts)
-
         mean, spread = counts.mean(axis=0), np.sqrt(counts.var(axis=0) + counts.var() / 10 + 1e-9)
         if not self.standardise:
             mean, spread = np.zeros_like(mean), np.ones_like(spread)
@@ -63,12 +64,9 @@ class SupervisedReplicatedSoftmax(Supervised, TopicModel):
         self.coef_ = np.zeros((targets.shape[1], rsm.n_topics), np.float32)
         self.intercept_ = np.zeros(targets.shape[1], np.float32)
         parameters = [rsm.weights_ * spread, rsm.weights_ @ mean, self.coef_, self.intercept_]
-        rng = np.random.default_rng(self.random_state)
 
         def gradients(batch: Ints) -> list[Floats]:
-            x = standard[batch]
-            x += self.noise * 12**0.5 * (rng.random(x.shape, np.float32) - 0.5)
-            return self.objective(parameters, x, targets[batch], weights[batch])[1]
+            return self.objective(parameters, standard[batch], targets[batch], weights[batch])[1]
 
         def fold_back() -> None:
             self.weights_: Floats = parameters[0] / spread
@@ -81,8 +79,9 @@ class SupervisedReplicatedSoftmax(Supervised, TopicModel):
             gradients,
             examples=len(counts),
             epochs=self.epochs,
-            rate=self.rate,
-            rng=rng,
+            # The head's curvature grows with its width, and a step past it would diverge.
+            rate=min(self.rate, 2 / (self.curvature * (1 + rsm.n_topics / 4))),
+            rng=np.random.default_rng(self.random_state),
             after_epoch=fold_back,
         )
         return self
