@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from timbrel.data.clip import Clip
-from timbrel.data.dimensions import USUAL_NAMES
 from timbrel.data.turns import Turn
 from timbrel.frontend.definition import RATE
 from timbrel.model import Model
@@ -37,11 +36,6 @@ class Recording:
         """What the golden model makes of it."""
         traces = (model.golden_from_frames(turn.frames, turn.speech) for turn in self.turns)
         return model.prediction([trace.result for trace in traces])
-
-
-def is_neutral(clip: Clip) -> bool:
-    """Whether its label is any spelling of neutral."""
-    return USUAL_NAMES.get(clip.label.lower()) == "neutral"
 
 
 def recordings(turns: Iterable[Turn]) -> list[Recording]:

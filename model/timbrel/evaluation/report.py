@@ -11,9 +11,9 @@ import numpy as np
 
 from timbrel.arithmetic import Flags
 from timbrel.data.clip import Clip
+from timbrel.data.dimensions import is_neutral
 from timbrel.evaluation import metrics
 from timbrel.evaluation.metrics import Answers
-from timbrel.evaluation.recording import is_neutral
 from timbrel.evaluation.trials import LONG, LONG_SECONDS, PLAIN, Condition
 from timbrel.features import spreadsheet_text
 from timbrel.files import PathLike, write_file
@@ -176,7 +176,7 @@ class Evaluation:
         return rows
 
     def _group(self, group: str) -> dict[str, float]:
-        any_neutral = any(is_neutral(case.clip) for case in self.cases)
+        any_neutral = any(is_neutral(case.clip.label) for case in self.cases)
         return {
             condition.name: self.score(condition)
             for condition in self.predictions

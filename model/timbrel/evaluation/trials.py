@@ -11,9 +11,10 @@ from timbrel.arithmetic import Ints
 from timbrel.audio import split_turns
 from timbrel.calibration import calibrate
 from timbrel.data.clip import Clip
+from timbrel.data.dimensions import is_neutral
 from timbrel.data.turns import Turn
 from timbrel.errors import TimbrelError
-from timbrel.evaluation.recording import Recording, by_speaker, is_neutral, turns_of
+from timbrel.evaluation.recording import Recording, by_speaker, turns_of
 from timbrel.evaluation.stress import STRESSES, stressed
 from timbrel.frontend.definition import RATE
 from timbrel.frontend.gate import Status
@@ -71,7 +72,7 @@ class Trials:
 
     def check(self, clips: Sequence[Clip]) -> None:
         """Refuse test clips that a trial cannot use, before any training."""
-        covered = {clip.speaker for clip in clips if is_neutral(clip)}
+        covered = {clip.speaker for clip in clips if is_neutral(clip.label)}
         for clip in clips:
             if self.long_turns and clip.speaker not in covered:
                 raise TimbrelError(f"{clip}: long turns need neutral clips of the same speaker")
@@ -120,7 +121,7 @@ def _calibrated_on_few(model: Model, own: Sequence[Recording]) -> Iterator[Outco
         cut = start * len(own) // PARTS
         others = [each for each in shuffled[cut:] + shuffled[:cut] if each not in part]
         choices = {f"{count}_turns": others[:count] for count in FEW_TURNS}
-        choices["neutral_turns"] = [each for each in others if is_neutral(each.clip)]
+        choices["neutral_turns"] = [each for each in others if is_neutral(each.clip.label)]
         for name, chosen in choices.items():
             calibrated = _calibrated(model, chosen)
             for recording in part:
@@ -139,7 +140,7 @@ def _under_stress(model: Model, test: Sequence[Recording]) -> Iterator[Outcome]:
 
 
 def _among_neutral(model: Model, own: Sequence[Recording]) -> Iterator[Outcome]:
-    neutral = [each.clip.samples() for each in own if is_neutral(each.clip)]
+    neutral = [each.clip.samples() for each in own if is_neutral(each.clip.label)]
     for recording in own:
         pieces, order = [recording.clip.samples()], recording.rng().permutation(len(neutral))
         while len(pieces) < 3 or sum(map(len, pieces)) <= LONG_SECONDS * RATE:

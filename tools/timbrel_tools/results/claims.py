@@ -9,6 +9,7 @@ import numpy as np
 
 from timbrel.arithmetic import Floats
 from timbrel.evaluation.metrics import accuracy_gap_variance, one_tailed
+from timbrel.topics.pretraining import SHARES, STARTS
 from timbrel_tools.results.experiments import TASKS
 from timbrel_tools.results.figures import CORPORA, Figures, NotMeasuredError
 
@@ -67,6 +68,15 @@ def claims(figures: Figures) -> Iterator[tuple[str, Lead | None]]:
 
         return Lead.between(score)
 
+    def pretrained(share: int) -> Lead:
+        def score(corpus: str) -> tuple[float, float, float]:
+            ours, theirs = (
+                figures.mean("srsm starts", corpus, "by_share", s, share) for s in STARTS
+            )
+            return 100 - ours, 100 - theirs, figures.mean("srsm", corpus, "clips")
+
+        return Lead.between(score)
+
     valence = partial(lead, "srsm valence", "is09 valence")
     tests: dict[str, Callable[[], Lead]] = {
         "sRSM > IS09, on classes": partial(lead, "srsm", "is09"),
@@ -78,12 +88,19 @@ def claims(figures: Figures) -> Iterator[tuple[str, Lead | None]]:
         "RSM > LDA": partial(lead, "rsm", "lda"),
         "LDA > VQ": partial(lead, "lda", "vq"),
         "sLDA > LDA": partial(lead, "slda", "lda"),
+        "Pre-training helps": partial(pretrained, -1),
+        f"Pre-training helps more with {SHARES[0]:.0%} of the labels": lambda: (
+            pretrained(0) - pretrained(-1)
+        ),
         "Instance selection helps, beyond matching means": partial(adapted, "select"),
         "Weight regularisation helps, beyond matching means": partial(adapted, "regularise"),
         "sRSM's lead over IS09 is greater on constructed long turns": lambda: (
             lead("srsm", "is09", "duration", "constructed") - lead("srsm", "is09")
         ),
         "Pairs > tree": partial(lead, "pairs", "tree"),
+        "Pairs with plain Naive Bayes, as published, > tree": partial(
+            lead, "pairs published", "tree"
+        ),
         "Naive Bayes fusion > voting (our own ablation)": partial(lead, "pairs", "pairs vote"),
     }
     for claim, test in tests.items():

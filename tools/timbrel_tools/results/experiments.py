@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import permutations, product
 from pathlib import Path
@@ -18,6 +18,7 @@ from timbrel.data.corpus import load_clips
 from timbrel.evaluation.trials import PLAIN
 from timbrel.recipes import RECIPES
 from timbrel.settings import WORD_RECIPES
+from timbrel.topics.pretraining import compare_starts
 from timbrel_tools.results.figures import CORPORA
 
 DEFAULT_SEEDS = 3
@@ -66,9 +67,11 @@ def runs() -> Iterator[Run]:
             yield _within(recipe, corpus, long_turns=recipe in ("is09", "srsm"))
     for corpus in CORPORA:
         yield _within("pairs vote", corpus, head="vote")
+        yield _within("pairs published", corpus, as_published=True)
         for recipe, task in product(("is09", "srsm"), ("arousal", "valence")):
             yield _within(f"{recipe} {task}", corpus, **TASKS[task])
         yield _within("srsm shared", corpus)
+        yield Run("srsm starts", corpus, partial(_starts, corpus))
     for task, (source, test) in product(TASKS, permutations(CORPORA, 2)):
         name = f"srsm transfer {task}"
         options = {"test": test, "normalise": True, "adapt": True, **TASKS[task]}
@@ -83,6 +86,10 @@ def _within(experiment: str, corpus: str, seed: int = 0, **options: Any) -> Run:
     return Run(
         experiment, corpus, partial(_evaluate, experiment, corpus, seed=seed, **options), seed
     )
+
+
+def _starts(corpus: str, corpora: Path) -> Summary:
+    return asdict(compare_starts(corpora / corpus, **TASKS["arousal"]))
 
 
 def _evaluate(

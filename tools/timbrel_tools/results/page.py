@@ -10,6 +10,7 @@ import jinja2
 from timbrel.evaluation.stress import STRESSES
 from timbrel.recipes import RECIPES
 from timbrel.settings import WORD_RECIPES
+from timbrel.topics.pretraining import SHARES, STARTS
 from timbrel_tools.results import experiments
 from timbrel_tools.results.claims import LEVEL, claims
 from timbrel_tools.results.figures import CORPORA, Figures, NotMeasuredError
@@ -56,6 +57,8 @@ def render(figures: Figures) -> str:
         pairs=pairs,
         recipes=RECIPES,
         word_recipes=WORD_RECIPES,
+        shares=SHARES,
+        starts=STARTS,
         stresses=STRESSES,
         columns=_TRANSFER,
         experiments=experiments,
