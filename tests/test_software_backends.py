@@ -55,7 +55,9 @@ def test_every_column_of_every_frame_is_exact(backend):
     assert backend(model)(turns) == expected
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize(
+    "seed", [*range(12), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(12, 80))]
+)
 def test_random_programs_leave_the_same_memory(backend, seed):
     model = model_of(showing_every_word(random_program(seed)))
     turns = [voice(seed), extreme_signals()["too little speech"], clipped(voice(seed + 1) * 9)]
@@ -117,6 +119,13 @@ def test_samples_past_24_bits_are_clipped(backend, toy_model):
 )
 def test_every_recipe_and_head(backend, toy_manifest, options):
     model, turns = small_model(toy_manifest, **options), [voice(), clipped(voice(4) * 40)]
+    assert backend(model)(turns) == model.backend("fixed")(turns)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("recipe", ["default", "lda", "pairs"])
+def test_a_full_scale_minute_through_trained_recipes(backend, toy_manifest, recipe):
+    model, turns = small_model(toy_manifest, recipe), [longest_turn()]
     assert backend(model)(turns) == model.backend("fixed")(turns)
 
 
