@@ -66,9 +66,9 @@ class DecisionClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, classes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError("y has one class, and needs two or more")
-        weights = _check_sample_weight(weights, x, ensure_non_negative=True)
+        checked = _check_sample_weight(weights, x, ensure_non_negative=True)
         speakers = np.unique(np.zeros(len(x)) if groups is None else groups, return_inverse=True)[1]
-        return Examples(x, classes, weights, speakers)
+        return Examples(x, classes, checked, speakers)
 
     def _separate(self, examples: Examples, sides: Floats) -> tuple[Floats, float]:
         """Weights and a bias that tell the classes whose side is 1 from those whose side is -1."""

@@ -142,7 +142,7 @@ class StepwiseLogisticRegression(BayesianLogisticRegression):
     """The same on features that enter one at a time, up to `max_features`.
 
     Selection stops when the best candidate fails the likelihood-ratio test at `significance`.
-    The default is lenient because the prior already shrinks each gain; it keeps 40 to 60 features.
+    The default is lenient because the prior already shrinks each gain.
     """
 
     def __init__(
