@@ -13,7 +13,7 @@ _BUILT_BACKENDS = {
     "onnx": "timbrel.onnx.backend:onnx_backend",
 }
 _EXPORTERS = {
-    "verilog": "timbrel_hw.export:export_verilog",
+    "verilog": "timbrel_tools.ip_core:export_ip_core",
     "c": "timbrel_firmware.export:export_c",
     "onnx": "timbrel.onnx.export:export_onnx",
     "weights": "timbrel_hw.export:export_weights",

@@ -1,13 +1,15 @@
 """What each export holds."""
 
+from importlib.metadata import version
 from pathlib import Path
 
 from timbrel.files import PathLike, write_files
 from timbrel.model import Model
 from timbrel_hw.engine.image import pack
-from timbrel_hw.export.text import documented, render
+from timbrel_hw.export.designs import core_files, frontend_files
+from timbrel_hw.export.text import render
+from timbrel_hw.export.vectors import bench_files
 from timbrel_hw.export.weights import weight_files
-from timbrel_hw.pipeline import TOP, Pipeline
 
 
 def export_weights(model: Model, folder: PathLike) -> list[Path]:
@@ -16,8 +18,18 @@ def export_weights(model: Model, folder: PathLike) -> list[Path]:
 
 
 def export_verilog(model: Model, folder: PathLike) -> list[Path]:
-    """Write the design for the model's shape beside its weights, and list the files."""
+    """Write the design for the model's shape, its weights and its bench, and list the files."""
     image = pack(model)
-    design = documented(Pipeline(image.shape), TOP, shape=image.shape)
-    waivers = {f"{TOP}.vlt": render("waivers.vlt", tops=[TOP])}
-    return write_files(folder, {**design, **waivers, **weight_files(model, image)})
+    files = {
+        **core_files(image.shape),
+        **weight_files(model, image),
+        **bench_files(model, image),
+        "timbrel.core": render("timbrel.core", version=version("timbrel")),
+        "driver/timbrel_axi_registers.h": render("timbrel_axi_registers.h"),
+    }
+    return write_files(folder, files)
+
+
+def export_frontend(model: Model, folder: PathLike) -> list[Path]:
+    """Write the front end alone, with the model's tables built in, and list the files."""
+    return write_files(folder, frontend_files(model.tables))

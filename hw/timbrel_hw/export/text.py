@@ -6,13 +6,15 @@ from collections.abc import Iterable
 import jinja2
 from amaranth.lib import data, wiring
 
+from timbrel import softmax
 from timbrel.frontend import definition
 from timbrel.frontend.gate import Status
-from timbrel.softmax import LOGIT_FRACTION, SCORE_BITS
+from timbrel_hw.bus import register_map
+from timbrel_hw.engine.report import HEADER_WORDS
 from timbrel_hw.verilog import to_verilog
 
 
-def bit_range(field: data.Field) -> str:
+def _bit_range(field: data.Field) -> str:
     """Where a field lies, as Verilog would select it."""
     top = field.offset + field.width - 1
     return f"[{top}:{field.offset}]" if field.width > 1 else f"[{top}]"
@@ -24,12 +26,13 @@ _TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     keep_trailing_newline=True,
 )
-_TEMPLATES.filters["bits"] = bit_range
+_TEMPLATES.filters["bits"] = _bit_range
 _TEMPLATES.globals |= {
     "d": definition,
+    "softmax": softmax,
+    "map": register_map,
     "Status": Status,
-    "LOGIT_FRACTION": LOGIT_FRACTION,
-    "SCORE_BITS": SCORE_BITS,
+    "HEADER_WORDS": HEADER_WORDS,
 }
 
 

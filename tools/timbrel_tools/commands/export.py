@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 import timbrel
+from timbrel.errors import TimbrelError
 from timbrel_tools.commands.options import Folder, ModelName
 from timbrel_tools.terminal import printable
 
@@ -13,9 +14,22 @@ def export(
     model: ModelName,
     to: Annotated[str, typer.Option(help="verilog, c, onnx or weights.")],
     output: Folder,
+    unit: Annotated[
+        str | None, typer.Option(help="With --to verilog, `frontend` for the front end alone.")
+    ] = None,
 ) -> None:
     """Write files for your own tool flow."""
-    from timbrel_tools import backends
+    if unit is None:
+        from timbrel_tools import backends
 
-    for path in backends.export(timbrel.load(model), to, output):
+        paths = backends.export(timbrel.load(model), to, output)
+    elif (to, unit) == ("verilog", "frontend"):
+        from timbrel_hw.export import export_frontend
+
+        paths = export_frontend(timbrel.load(model), output)
+    else:
+        raise TimbrelError(
+            f"cannot export the unit {unit!r} to {to!r}; there is --to verilog --unit frontend"
+        )
+    for path in paths:
         print(printable(path))

@@ -1,0 +1,1 @@
+"""The pipeline as an IP core, behind AXI4-Stream and AXI4-Lite."""

@@ -1,0 +1,1 @@
+"""Benches for the exported AXI core, which the tests run."""

@@ -1,0 +1,15 @@
+"""The IP core as a whole: the gateware's export, and the driver from the firmware."""
+
+from pathlib import Path
+
+from timbrel.files import PathLike, write_files
+from timbrel.model import Model
+from timbrel_firmware.driver import driver_sources
+from timbrel_hw.engine.image import pack
+from timbrel_hw.export import export_verilog
+
+
+def export_ip_core(model: Model, folder: PathLike) -> list[Path]:
+    """Write the Verilog, the weights, the bench and the C driver, and list them."""
+    driver = driver_sources(model, pack(model).data)
+    return export_verilog(model, folder) + write_files(Path(folder, "driver"), driver)
