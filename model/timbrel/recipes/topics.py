@@ -108,7 +108,9 @@ def _add_sigmoids(
 ) -> Signal:
     layer = (rsm.length or 1) * weights @ bag.blur.T, bias + np.zeros(len(weights))
     bits = draft.weight_bits
-    sums = Dense.quantise("topic_sums", [bag.counts], *layer, bits=bits, step=SIGMOID_INPUT_STEP)
+    # On raw counts, one word can outweigh what the weights can say at the usual step.
+    step = max(SIGMOID_INPUT_STEP, np.abs(layer[0] * bag.counts.steps).max() / 2 ** (bits - 2))
+    sums = Dense.quantise("topic_sums", [bag.counts], *layer, bits=bits, step=step)
     return draft.add(Sigmoid.quantise("topics", draft.add(sums), 1 / ONE))
 
 

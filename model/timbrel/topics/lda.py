@@ -80,9 +80,3 @@ class LDA(TopicModel):
         """The share of each document's words that each topic is expected to have given."""
         counts = self._counts(X, self.length)
         return scaled(infer(counts, self.components_, self.alpha_, self.steps).assigned, 1)
-
-    def perplexity(self, X: ArrayLike) -> float:
-        """An upper bound on the perplexity of a word."""
-        counts = self._counts(X, self.length)
-        posterior = infer(counts, self.components_, self.alpha_, self.steps)
-        return float(np.exp(-posterior.bound(counts, self.components_, self.alpha_) / counts.sum()))

@@ -79,7 +79,8 @@ def _fold(
         places = _places_in_class(task.y, settings.seed)
         for rsm in clone(model.rsm).fit(x), clone(model.rsm).set_params(epochs=0).fit(x):
             for share in SHARES:
-                part = (values[places < share] for values in (x, task.y, task.weights))
+                kept = places < share
+                part = x[kept], task.y[kept], task.weights[kept]
                 model.fine_tune(rsm, *part, after_epoch=lambda m: guesses.append(m.predict(unseen)))
     labels = np.array(task.labels)[guesses].reshape(len(STARTS), len(SHARES), -1, len(test))
     return np.array([target.truth(turn.clip) for turn in test]), labels

@@ -10,8 +10,12 @@ from timbrel.arithmetic import Floats, Ints
 from timbrel.descent import descend
 from timbrel.topics.bags import TopicModel
 
-STEP = 0.02
-"""The usual rate, over the mean count of a word. One rate would not suit all codebooks."""
+STEP, WIDTH = 0.02, 64
+
+
+def stable_rate(counts: Floats, n_topics: int) -> float:
+    """Gradients grow with a word's mean count, and past `WIDTH` topics they add up to overshoot."""
+    return STEP / max(counts.mean(), STEP) / max(n_topics / WIDTH, 1)
 
 
 class ReplicatedSoftmax(TopicModel):
@@ -73,7 +77,7 @@ class ReplicatedSoftmax(TopicModel):
             gradients,
             examples=len(counts),
             epochs=self.epochs,
-            rate=self.rate or STEP / max(counts.mean(), STEP),
+            rate=self.rate or stable_rate(counts, self.n_topics),
             rng=rng,
         )
         return self

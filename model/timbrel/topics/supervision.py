@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import log_softmax, softmax
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, column_or_1d
 
 from timbrel.arithmetic import Floats
@@ -36,7 +37,7 @@ class Supervised:
         weights = np.ones(len(counts)) if sample_weight is None else np.asarray(sample_weight)
         if not (np.all(weights >= 0) and weights.any()):
             raise ValueError("sample weights must not be negative, nor all zero")
-        targets, weights = self._encode(column_or_1d(y), weights)
+        targets, weights = self._encode(column_or_1d(y, warn=True), weights)
         # Only the weights' ratios count, so that their scale cannot upset a rate or a penalty.
         return targets.astype(np.float32), (weights / weights.mean()).astype(np.float32)
 
@@ -55,6 +56,7 @@ class Classes(ClassifierMixin, Supervised):
         return -np.vecdot(targets, log_scores), np.exp(log_scores) - targets
 
     def _encode(self, y: NDArray[Any], weights: Floats) -> tuple[Floats, Floats]:
+        check_classification_targets(y)
         self.classes_, classes = np.unique(y, return_inverse=True)
         return np.eye(len(self.classes_))[classes], weights / np.bincount(classes)[classes]
 

@@ -4,13 +4,20 @@ Word k of a document is shared among the topics j in proportion to pull[j] * top
 a step needs from the one before is how many words each topic was assigned.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
 
 import numba
 import numpy as np
 from scipy.special import digamma, gammaln
 
 from timbrel.arithmetic import Floats
+
+_Function = TypeVar("_Function")
+_reordered: Callable[[_Function], _Function] = numba.njit(
+    cache=True, fastmath=True, error_model="numpy"
+)
+"""Compiles with sums in any order, so that they run in vector lanes."""
 
 
 class Posterior(NamedTuple):
@@ -68,8 +75,7 @@ def infer(
     return posterior
 
 
-# `fastmath` lets the sums over topics run in vector lanes.
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@_reordered
 def _digamma(x: float) -> float:
     """Within 1e-8: six steps of the recurrence, two at a time, then the asymptotic series."""
     steps = 0.0
@@ -81,7 +87,7 @@ def _digamma(x: float) -> float:
     return np.log(x + 6) - inverse / 2 - series - steps
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@_reordered
 def _ascend(
     counts: Floats,
     by_word: Floats,
