@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import Any
 
@@ -154,7 +155,8 @@ def _exported(model: Model, image: Image, folder: Path) -> tuple[str, Image, lis
     problems, altered = [], image.data
     for name, found in ("weights.hex", listed), ("weights.bin", binary):
         if found != image.data:
-            row = len(commonprefix([found, image.data])) // width
+            same = sum(1 for _ in takewhile(bool, map(eq, found, image.data)))
+            row = same // width
             problems.append(f"{folder / name}: stage weights, row {row}: not the model's")
             altered = found if len(found) == len(image.data) else altered
     return verilog, Image.sealed(image.shape, altered), problems

@@ -53,8 +53,10 @@ class Device(wiring.Component):
 
     def __init__(self, shape: Shape, source: Input, frequency: int, weights_at: int) -> None:
         divisor = round(frequency / BAUD)
-        if divisor < 8 or abs(divisor * BAUD / frequency - 1) > 0.02:
-            raise TimbrelError(f"a clock of {frequency:,} Hz does not divide to {BAUD:,} baud")
+        if divisor < 12 or abs(divisor * BAUD / frequency - 1) > 0.02:
+            raise TimbrelError(
+                f"the clock of {frequency:,} Hz is not within 2% of 12 or more times {BAUD:,} baud"
+            )
         self._microphone = source.microphone and MicrophoneInput(source.microphone, frequency)
         self._pipeline = Pipeline(shape, source.microphone and source.rule)
         self._flash = FlashReader(weights_at, frequency)

@@ -27,8 +27,6 @@ class I2sReceiver(wiring.Component):
 
     def __init__(self, frequency: int, rate: int, bits: int) -> None:
         self._edges_per_cycle = Fraction(2 * FRAME_CLOCKS * rate, frequency)
-        if self._edges_per_cycle > Fraction(1, 2):
-            raise ValueError(f"a clock of {frequency} Hz is too slow for I2S at {rate} Hz")
         super().__init__({"i2s": Out(I2S), "o": Out(flow(signed(bits)))})
 
     def elaborate(self, platform: Any) -> Module:

@@ -58,7 +58,7 @@ class Image:
 
 
 @dataclass(frozen=True)
-class _Instruction:
+class Instruction:
     """The fields of `INSTRUCTION`, but `row` counts instructions in a jump, and else numbers."""
 
     opcode: Opcode
@@ -74,6 +74,7 @@ class _Instruction:
     probe: bool = False
 
     def rows(self, numbers_at: int) -> tuple[int, int]:
+        """As the image holds it, given the row at which the numbers begin."""
         row = 2 * self.row if self.opcode in _JUMPS else numbers_at + self.row
         fields = vars(self) | {"row": row, "stride": self.stride % (1 << ADDRESS_BITS)}
         high, low = divmod(INSTRUCTION.const(fields).as_bits(), 1 << CONSTANTS.size)
@@ -112,17 +113,26 @@ class _Packer:
             self._placed[key] = self.place(rows())
         return self._placed[key]
 
-    def translate(self, operations: Iterable[op.Operation]) -> list[_Instruction]:
+    def translate(self) -> list[list[Instruction]]:
+        program = self.program
         return [
-            replace(instruction, probe=operation in self.program.probes)
-            for operation in operations
-            for instruction in self._instructions(operation)
+            [
+                replace(instruction, probe=operation in program.probes)
+                for operation in operations
+                for instruction in self._instructions(operation)
+            ]
+            for operations in (
+                program.start,
+                program.each_frame,
+                program.each_speech,
+                program.finish,
+            )
         ]
 
-    def _instructions(self, operation: op.Operation) -> Iterator[_Instruction]:
+    def _instructions(self, operation: op.Operation) -> Iterator[Instruction]:
         shift, relu = getattr(operation, "shift", 0), getattr(operation, "relu", False)
         a = getattr(operation, "a", 0)
-        base = _Instruction(Opcode.CLEAR, operation.to, operation.count, a, shift=shift, relu=relu)
+        base = Instruction(Opcode.CLEAR, operation.to, operation.count, a, shift=shift, relu=relu)
         match operation:
             case op.Clear():
                 yield base
@@ -146,7 +156,7 @@ class _Packer:
                 for group in range(len(operation.weights)):
                     yield self._group(base, operation, group)
 
-    def _group(self, base: _Instruction, operation: op.Grouped, group: int) -> _Instruction:
+    def _group(self, base: Instruction, operation: op.Grouped, group: int) -> Instruction:
         _, outputs, inputs = operation.weights.shape
         a = operation.a + group * inputs
         # The lanes read aligned words. Those before and after the inputs get a weight of zero.
@@ -177,26 +187,30 @@ def _lines(values: Ints, slopes: Ints) -> Ints:
     return np.roll(_constants(slopes, biases), len(values) // 2)
 
 
-def _turn(packer: _Packer) -> list[_Instruction]:
+def _turn(packer: _Packer) -> list[Instruction]:
     """The program's four lists, in the loop that runs them."""
     program = packer.program
-    lists = program.start, program.each_frame, program.each_speech, program.finish
-    start, each_frame, each_speech, finish = map(packer.translate, lists)
-    finish.append(_Instruction(Opcode.SOFTMAX, a=program.logits.at, count=program.logits.size))
+    start, each_frame, each_speech, finish = packer.translate()
+    finish.append(Instruction(Opcode.SOFTMAX, a=program.logits.at, count=program.logits.size))
     listen = len(start)
     ending = listen + len(each_frame) + len(each_speech) + 3
     return [
         *start,
-        _Instruction(Opcode.RECEIVE, to=program.frame.at, row=ending),
+        Instruction(Opcode.RECEIVE, to=program.frame.at, row=ending),
         *each_frame,
-        _Instruction(Opcode.SKIP, row=listen),
+        Instruction(Opcode.SKIP, row=listen),
         *each_speech,
-        _Instruction(Opcode.JUMP, row=listen),
-        _Instruction(Opcode.SKIP, row=ending + 1 + len(finish)),
+        Instruction(Opcode.JUMP, row=listen),
+        Instruction(Opcode.SKIP, row=ending + 1 + len(finish)),
         *finish,
-        _Instruction(Opcode.REPORT, row=packer.place(_constants())),
-        _Instruction(Opcode.JUMP, row=0),
+        Instruction(Opcode.REPORT, row=packer.place(_constants())),
+        Instruction(Opcode.JUMP, row=0),
     ]
+
+
+def instruction_lists(program: Program) -> list[list[Instruction]]:
+    """The instructions of `start`, `each_frame`, `each_speech` and `finish`."""
+    return _Packer(program).translate()
 
 
 def _check_limits(shape: Shape) -> None:

@@ -20,6 +20,8 @@ from timbrel_hw.verilog import rtlil_to_verilog
 from timbrel_sim.bench import Design, Port, Run
 
 BOARD = BOARDS["icebreaker"]
+IDLE = 0x100
+"""In place of a byte that the host sends, a pause as long."""
 _MODELS = "icebreaker.v", "flash.v", "microphone.v", "serial.v"
 
 
@@ -46,7 +48,7 @@ def board_design(shape: Shape, source: Input, *, netlist: bool = False) -> Desig
 
 
 def board_run(
-    flash: bytes, words: Sequence[int] | Ints = (), host_sends: bytes = b"", **pace: Any
+    flash: bytes, words: Sequence[int] | Ints = (), host_sends: Sequence[int] = (), **pace: Any
 ) -> Run:
     """Switch the board on, with these contents in its flash and words in its microphone."""
     addresses = np.arange(BOARD.weights_at, len(flash))

@@ -8,7 +8,7 @@ module icebreaker (
     input  wire [23:0] words_payload,  // What the microphone says, once it has started.
     input  wire        words_valid,
     output wire        words_ready,
-    input  wire [ 7:0] host_sends_payload,
+    input  wire [ 8:0] host_sends_payload,
     input  wire        host_sends_valid,
     output wire        host_sends_ready,
     output wire [ 7:0] board_sends_payload,
@@ -53,7 +53,7 @@ module icebreaker (
 `endif
 
   reg [6:0] was_lit = 0;
-  always @(posedge clk) was_lit <= lit_payload;
+  always @(posedge clk) was_lit <= rst ? 0 : lit_payload;
   assign lit_payload = led ^ 7'b0000011;  // The first two are lit by a low pin.
   assign lit_valid   = lit_payload != was_lit;
 endmodule

@@ -5,7 +5,7 @@ module serial_model #(
     input  wire       clk,
     output wire       tx,
     input  wire       rx,
-    input  wire [7:0] send,
+    input  wire [8:0] send,  // With the top bit set, the line idles for the time of a byte.
     input  wire       send_valid,
     output wire       send_ready,
     output reg  [7:0] received = 0,
@@ -20,7 +20,7 @@ module serial_model #(
 
   always @(posedge clk) begin
     sending <= send_ready ? 0 : sending + 1;
-    if (send_ready) frame <= send_valid ? {1'b1, send, 1'b0} : 10'h3FF;
+    if (send_ready) frame <= send_valid && !send[8] ? {1'b1, send[7:0], 1'b0} : 10'h3FF;
 
     was_rx <= rx;
     received_valid <= 0;
