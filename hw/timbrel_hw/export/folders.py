@@ -25,6 +25,7 @@ def export_verilog(model: Model, folder: PathLike) -> list[Path]:
         **weight_files(model, image),
         **bench_files(model, image),
         "timbrel.core": render("timbrel.core", version=version("timbrel")),
+        "registers.md": render("registers.md"),
         "driver/timbrel_axi_registers.h": render("timbrel_axi_registers.h"),
     }
     return write_files(folder, files)

@@ -10,7 +10,7 @@ from typing import Any
 import cocotb
 from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, RisingEdge
-from cocotbext import axi
+from cocotbext import axi  # type: ignore[import-untyped]
 
 from timbrel_hw.bus.register_map import COUNTERS, IDENTITY, REGISTERS
 
@@ -19,7 +19,6 @@ JOB = "job.json"
 golden model's `results` as words, and the result of a `tiny` turn."""
 
 _MAP = {register.name: register for register in REGISTERS}
-_SHORT = {"timeout_time": 1, "timeout_unit": "ms"}
 
 
 def _pauses(seed: int) -> Iterator[bool]:
@@ -141,7 +140,7 @@ async def turns_equal_the_golden_model(dut: Any, idle: bool, back_pressure: bool
     assert counts == bench.job["counts"] and bench.sink.empty()
 
 
-@cocotb.test(**_SHORT)
+@cocotb.test(timeout_time=1, timeout_unit="ms")
 async def registers_answer_only_what_the_map_allows(dut: Any) -> None:
     bench = await _started(dut)
     constants = bench.job["constants"] | {"identity": IDENTITY}
@@ -157,7 +156,7 @@ async def registers_answer_only_what_the_map_allows(dut: Any) -> None:
     assert await bench.status() == {"loaded"}
 
 
-@cocotb.test(**_SHORT)
+@cocotb.test(timeout_time=1, timeout_unit="ms")
 @cocotb.parametrize(fault=["damaged", "foreign", "partial"])
 async def a_bad_image_gives_no_result(dut: Any, fault: str) -> None:
     bench = await _started(dut, loaded=False)
@@ -178,7 +177,7 @@ async def a_bad_image_gives_no_result(dut: Any, fault: str) -> None:
     await bench.check_recovery()
 
 
-@cocotb.test(**_SHORT)
+@cocotb.test(timeout_time=1, timeout_unit="ms")
 @cocotb.parametrize(taken=[0, 2])
 async def a_soft_reset_lets_a_packet_finish(dut: Any, taken: int) -> None:
     bench = await _started(dut)
@@ -196,7 +195,7 @@ async def a_soft_reset_lets_a_packet_finish(dut: Any, taken: int) -> None:
     await bench.check_recovery()
 
 
-@cocotb.test(**_SHORT)
+@cocotb.test(timeout_time=1, timeout_unit="ms")
 async def a_hard_reset_drops_a_stalled_packet(dut: Any) -> None:
     bench = await _started(dut)
     bench.sink.pause = True
