@@ -49,7 +49,7 @@ def thin_classes(clips: Sequence[Clip]) -> Iterator[str]:
     """Classes with so few speakers that a model may learn the voice for the label."""
     speakers = defaultdict(set)
     for clip in clips:
-        if clip.speaker:
+        if clip.speaker and clip.label:
             speakers[clip.label].add(clip.speaker)
     for label, voices in sorted(speakers.items()):
         if len(voices) < MIN_SPEAKERS:
