@@ -8,6 +8,7 @@ from timbrel.recipes import RECIPES
 
 MAX_WORDS = 2048
 MAX_TOPICS = 512
+MIN_WEIGHT_BITS, MAX_WEIGHT_BITS = 4, 15
 WORD_RECIPES = "vq", "lda", "slda", "rsm", "srsm"
 """Shah et al.'s recipes, which have one codebook of K words."""
 
@@ -36,6 +37,8 @@ class Settings:
     """Use the papers' own rates, raw counts, grids and mean matching."""
     tree: str | None = None
     """The tree head's hierarchy, such as `((angry, happy), (neutral, sad))`."""
+    weight_bits: int | None = None
+    """The width that the trained weights are rounded to, in place of 12."""
 
     def __post_init__(self) -> None:
         if self.recipe not in RECIPES:
@@ -47,6 +50,7 @@ class Settings:
         if self.search and self.recipe not in WORD_RECIPES:
             raise TimbrelError(f"--search is for the recipes {', '.join(WORD_RECIPES)}")
         limits = {"words": (2, MAX_WORDS), "topics": (1, MAX_TOPICS), "seed": (0, 2**32 - 1)}
+        limits["weight_bits"] = MIN_WEIGHT_BITS, MAX_WEIGHT_BITS
         for name, (least, most) in limits.items():
             value = getattr(self, name)
             if value is not None and not least <= value <= most:

@@ -16,6 +16,7 @@ from timbrel.data.turns import Turn, read_turns
 from timbrel.errors import TimbrelError
 from timbrel.frontend.gate import Status
 from timbrel.model import Model
+from timbrel.quantisation.requantise import requantise
 from timbrel.recipes import RECIPES
 from timbrel.recipes.task import Task
 from timbrel.search import choose_sizes
@@ -83,6 +84,7 @@ def fit(turns: Sequence[Turn], settings: Settings) -> Model:
     # Sums split over threads round differently, and a seed must give one file on any core count.
     with threadpool_limits(1):
         network = recipe(task)
+        network = requantise(network, task.turns, settings.weight_bits or network.weight_bits)
         norms = training_norms(network, task)
     speakers = sorted({turn.clip.speaker for turn in task.turns} - {""})
     training = {**asdict(task.settings), "turns": len(task.turns), "speakers": speakers}

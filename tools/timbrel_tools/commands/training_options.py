@@ -23,6 +23,7 @@ _HELP = {
     "search": "Choose K and J by cross-validation inside the training speakers.",
     "as_published": "Use the papers' own rates, raw counts, grids and mean matching.",
     "tree": "The tree head's hierarchy, such as '((angry, happy), (neutral, sad))'.",
+    "weight_bits": "The width of the weights, from 4 to 15; by default 12.",
 }
 
 
