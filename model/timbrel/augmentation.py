@@ -28,9 +28,9 @@ def perturb(samples: Ints, rng: np.random.Generator) -> Ints:
     hertz = fft.rfftfreq(new_size, 1 / RATE).astype(np.float32)
     spectrum = fft.rfft(signal, size)[: len(hertz)]
     spectrum = np.pad(spectrum, (0, len(hertz) - len(spectrum))) * _colour(hertz, 2, rng)
-    if rng.random() < 0.3:
+    if rng.random() < 0.4:
         spectrum *= fft.rfft(_room(rng), new_size)
-    if rng.random() < 0.6:
+    if rng.random() < 0.5:
         noise = _noise(hertz, rng)
         ratio = np.linalg.norm(spectrum) / np.linalg.norm(noise) * np.sqrt(size / len(samples))
         spectrum += noise * ratio * 10 ** (-rng.uniform(*SNR_DB) / 20)

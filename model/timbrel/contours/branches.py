@@ -15,9 +15,11 @@ from timbrel.contours.topics import ContourClassifier, ContourRegressor
 from timbrel.recipes.task import Task
 from timbrel.topics.supervision import Classes
 
-WORDS, TOPICS = 16, 64
+UNITS, WORDS, TOPICS = 128, 16, 16
 DRIFT = 0.3
-STEPS_PER_TURN, STEPS = 4, (150, 12_000)
+ORIGINAL_WEIGHT = 3
+"""A turn as it was recorded counts for this many of its copies."""
+STEPS_PER_TURN, STEPS = 3, (150, 12_000)
 CLASS_SHARES, VALUE_SHARES = (0.8, 0.25), (0.6, 0.4)
 """What the topics and the statistics add to the outputs. A discriminant is overconfident."""
 INNER_FOLDS, INNER_EFFORT = 3, 0.5
@@ -39,8 +41,11 @@ class Branches:
         """Train on the task's turns at the given indices, and on their copies."""
         owners = np.repeat(turns, [len(examples[turn]) for turn in turns])
         contours, statistics = zip(*(e for turn in turns for e in examples[turn]), strict=True)
-        y, weights, settings = task.y[owners], task.weights[owners], task.settings
+        original = np.diff(owners, prepend=-1) != 0
+        weights = task.weights[owners] * np.where(original, ORIGINAL_WEIGHT, 1)
+        y, settings = task.y[owners], task.settings
         topics = (ContourRegressor if task.regression else ContourClassifier)(
+            n_units=UNITS,
             n_words=settings.words or WORDS,
             n_topics=settings.topics or TOPICS,
             steps=round(effort * np.clip(STEPS_PER_TURN * len(turns), *STEPS)),

@@ -12,7 +12,7 @@ from timbrel.contours.design import CONTOURS, STATISTICS, contour_network
 from timbrel.data.turns import Turn, make_turn
 from timbrel.frontend.gate import Status
 
-COPIES = 4
+COPIES = 8
 MAX_FRAMES = 4_000_000
 """A corpus gets fewer copies, and one at least, if they would hold more speech frames than this."""
 

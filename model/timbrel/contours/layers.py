@@ -11,8 +11,8 @@ import numpy as np
 
 from timbrel.arithmetic import Floats
 
-ENDING_GAIN = 0.5
-"""A turn's ending is fewer frames than the whole, and is trusted less."""
+TRUST = 0.25, 0.125, 0.25
+"""The spread that the units' means, their endings and the words' frequencies are scaled to."""
 _LEAST_VARIANCE = 1e-4
 
 
@@ -49,7 +49,7 @@ class Pass(NamedTuple):
     """[turns, outputs]"""
     mean: Floats
     gain: Floats
-    """The topics read (pooled features - mean) * gain."""
+    """The topics and the head read (pooled features - mean) * gain."""
     backward: Callable[[Floats], Weights]
     """From a loss's gradient by the outputs to its gradient by the weights."""
 
@@ -63,7 +63,9 @@ def closeness(codewords: Floats, points: Floats) -> Floats:
 
 
 def forward(w: Weights, batch: Batch, *, hard: bool = True) -> Pass:
-    """Units and words by frame, pooled, standardised over the batch, then topics and the head.
+    """Pool units and words over frames, and standardise them over the batch.
+
+    The words' frequencies give the topics, and the head reads those and the pooled units.
 
     Counting the nearest word has no gradient, so `backward` gives that of a softmax over the
     words. Unless `hard`, the forward pass uses that softmax too, and the gradient is exact.
@@ -84,16 +86,17 @@ def forward(w: Weights, batch: Batch, *, hard: bool = True) -> Pass:
     pooled = np.vstack([means, endings * batch.endings, counts])
     mean, spread = pooled.mean(axis=1), np.sqrt(pooled.var(axis=1) + _LEAST_VARIANCE)
     standard = (pooled - mean[:, None]) / spread[:, None]
-    trust = np.full(len(pooled), 0.5, x.dtype)
-    trust[len(units) : 2 * len(units)] *= ENDING_GAIN
+    trust = np.repeat(TRUST, [len(means), len(endings), len(counts)]).astype(x.dtype)
     factors = batch.dropout * trust[:, None]
-    kept = standard * factors
-    # This is 2 * sigmoid - 1: topics that are centred on zero train faster.
-    topics = np.tanh((w.topics @ kept + w.topic_biases[:, None]) / 2)
+    kept_units, kept_counts = np.split(standard * factors, [2 * len(units)])
+    # This is the sigmoid less a half: topics that are centred on zero train faster.
+    topics = np.tanh((w.topics @ kept_counts + w.topic_biases[:, None]) / 2) / 2
+    vector = np.vstack([kept_units, topics])
 
     def backward(error: Floats) -> Weights:
-        by_sums = w.head.T @ error.T * (1 - topics**2) / 2
-        by_standard = w.topics.T @ by_sums * factors
+        by_kept_units, by_topics = np.split(w.head.T @ error.T, [2 * len(units)])
+        by_sums = by_topics * (0.25 - topics**2)
+        by_standard = np.vstack([by_kept_units, w.topics.T @ by_sums]) * factors
         along = (by_standard * standard).mean(axis=1, keepdims=True)
         by_pooled = by_standard - by_standard.mean(axis=1, keepdims=True) - standard * along
         by_pooled /= spread[:, None]
@@ -111,10 +114,10 @@ def forward(w: Weights, batch: Batch, *, hard: bool = True) -> Pass:
             by_units.sum(axis=1),
             (w.codewords.mT @ by_scores).reshape(-1, len(x)) @ x,
             by_scores @ points.mT - by_scores.sum(axis=2, keepdims=True) * w.codewords,
-            by_sums @ kept.T,
+            by_sums @ kept_counts.T,
             by_sums.sum(axis=1),
-            error.T @ topics.T,
+            error.T @ vector.T,
             error.sum(axis=0),
         )
 
-    return Pass(topics.T @ w.head.T + w.head_biases, mean, trust / spread, backward)
+    return Pass(vector.T @ w.head.T + w.head_biases, mean, trust / spread, backward)

@@ -29,19 +29,19 @@ Layer = tuple[Floats, Floats]
 class ContourTopics(Supervised, TransformerMixin, BaseEstimator):
     """X is a list of turns, each [frames, contours].
 
-    Each frame gives `n_units` ReLU units, and a word from each of several codebooks. The topics
-    read the units' means, the units' endings, and the words' frequencies. In training, each turn's
-    contours are offset at random by `drift` standard deviations: one number, or one for each.
+    Each frame gives `n_units` ReLU units, and a word from each of several codebooks. The words'
+    frequencies give the topics, and the head reads the units' means, their endings, and the topics.
+    In training, each turn's contours are offset at random by `drift` standard deviations.
     """
 
     def __init__(
         self,
         n_units: int = 128,
         n_words: int = 16,
-        n_topics: int = 64,
+        n_topics: int = 16,
         *,
         steps: int = 2000,
-        rate: float = 0.02,
+        rate: float = 0.03,
         drift: ArrayLike = 0.0,
         random_state: int | None = None,
     ) -> None:
@@ -66,8 +66,9 @@ class ContourTopics(Supervised, TransformerMixin, BaseEstimator):
         w = self._start(len(centre), targets.shape[1], rng)
         adam = Adam(w, self.steps, self.rate, DECAY)
         picks = rng.choice(len(X), (self.steps, TURNS), p=shares / shares.sum(dtype=np.float64))
-        batches = self._batches(X, picks, (centre, spread), w.topics.shape[1], rng)
-        mean = gain = np.zeros(w.topics.shape[1])
+        direct = 2 * self.n_units
+        mean = gain = np.zeros(direct + w.topics.shape[1])
+        batches = self._batches(X, picks, (centre, spread), len(mean), rng)
         for step, (turns, batch) in enumerate(zip(picks, batches, strict=True)):
             result = forward(w, batch)
             adam.step(result.backward(self.loss(result.outputs, targets[turns])[1] / TURNS))
@@ -77,8 +78,10 @@ class ContourTopics(Supervised, TransformerMixin, BaseEstimator):
         self.units_ = _absorb(w.units, w.unit_biases, centre, 1 / spread)
         self.projection_ = _absorb(w.projection, 0, centre, 1 / spread)
         self.codewords_ = w.codewords
-        self.topics_ = _absorb(w.topics, w.topic_biases, mean, gain)
-        self.coef_, self.intercept_ = _absorb(w.head, w.head_biases, np.full(self.n_topics, 0.5), 2)
+        self.topics_ = _absorb(w.topics, w.topic_biases, mean[direct:], gain[direct:])
+        mean = np.r_[mean[:direct], np.full(self.n_topics, 0.5)]
+        gain = np.r_[gain[:direct], np.ones(self.n_topics)]
+        self.coef_, self.intercept_ = _absorb(w.head, w.head_biases, mean, gain)
         return self
 
     def _start(self, contours: int, outputs: int, rng: np.random.Generator) -> Weights:
@@ -91,9 +94,9 @@ class ContourTopics(Supervised, TransformerMixin, BaseEstimator):
             np.zeros(self.n_units, np.float32),
             layer(groups * DIMENSIONS, contours),
             layer(groups, self.n_words, DIMENSIONS),
-            layer(self.n_topics, 2 * self.n_units + groups * self.n_words),
+            layer(self.n_topics, groups * self.n_words),
             np.zeros(self.n_topics, np.float32),
-            np.zeros((outputs, self.n_topics), np.float32),
+            np.zeros((outputs, 2 * self.n_units + self.n_topics), np.float32),
             np.zeros(outputs, np.float32),
         )
 
@@ -119,20 +122,19 @@ class ContourTopics(Supervised, TransformerMixin, BaseEstimator):
             yield Batch(x, pools, inside[:, 0].astype(np.float32), dropout)
 
     def transform(self, X: Turns) -> Floats:
-        """Each turn's topics, from all of its frames."""
+        """What the head reads of each turn, from all of its frames."""
         check_is_fitted(self)
-        pooled = np.array([self._pool(np.asarray(turn, np.float32)) for turn in X])
-        return expit(pooled @ self.topics_[0].T + self.topics_[1])
+        return np.array([self._vector(np.asarray(turn, np.float32)) for turn in X])
 
-    def _pool(self, turn: Floats) -> Floats:
+    def _vector(self, turn: Floats) -> Floats:
         units = np.maximum(turn @ self.units_[0].T + self.units_[1], 0)
         points = (turn @ self.projection_[0].T + self.projection_[1]).T
         words = closeness(self.codewords_, points.reshape(-1, DIMENSIONS, len(turn))) == 0
-        ending = ending_weights(len(turn)) @ units
-        return np.r_[units.mean(axis=0), ending, words.mean(axis=2).ravel()]
+        topics = expit(self.topics_[0] @ words.mean(axis=2).ravel() + self.topics_[1])
+        return np.r_[units.mean(axis=0), ending_weights(len(turn)) @ units, topics]
 
 
-def _absorb(weights: Floats, biases: Floats | float, mean: Floats, gain: Floats | float) -> Layer:
+def _absorb(weights: Floats, biases: Floats | float, mean: Floats, gain: Floats) -> Layer:
     """The layer on x that equals the given one on (x - mean) * gain."""
     scaled = weights * gain
     return scaled.astype(np.float32), (biases - scaled @ mean).astype(np.float32)

@@ -33,13 +33,13 @@ def default(task: Task) -> Network:
 
     signals = {stage.name: draft.add(stage) for stage in contour_network().stages}
     statistics = [signals[name] for name in STATISTICS]
-    topics = _add_topics(draft, signals[CONTOURS], branches.topics)
+    learned = _add_topics(draft, signals[CONTOURS], branches.topics)
     layer = _in_real_units(
         (branches.discriminant.coef_, branches.discriminant.intercept_), statistics
     )
     step = VALUE_DISCRIMINANT_STEP if task.regression else DISCRIMINANT_STEP
     linear = Dense.quantise("discriminants", statistics, *layer, bits=draft.weight_bits, step=step)
-    inputs = [topics, draft.add(linear)]
+    inputs = [*learned, draft.add(linear)]
 
     if settings.head in (None, "softmax") and settings.tree is None:
         weights, biases = branches.head()
@@ -50,7 +50,8 @@ def default(task: Task) -> Network:
     return draft.network()
 
 
-def _add_topics(draft: Draft, contours: Signal, fitted: ContourTopics) -> Signal:
+def _add_topics(draft: Draft, contours: Signal, fitted: ContourTopics) -> list[Signal]:
+    """Add the stages up to what the estimator's head reads."""
     bits = draft.weight_bits
     layer = _in_real_units(fitted.units_, [contours])
     units = Dense.quantise("units", [contours], *layer, bits=bits, relu=True)
@@ -58,13 +59,12 @@ def _add_topics(draft: Draft, contours: Signal, fitted: ContourTopics) -> Signal
     layer = _in_real_units(fitted.projection_, [contours])
     projection = draft.add(Dense.quantise("projection", [contours], *layer, bits=bits))
     words = draft.add(Codebooks.quantise("words", projection, fitted.codewords_, bits=bits))
-    pooled = [
-        draft.add(Means.design("unit_means", units)),
-        draft.add(Ending.design("unit_endings", units)),
-        draft.add(Counts.design("counts", words, fitted.n_words, "frequency")),
-    ]
-    sums = Dense.quantise("topic_sums", pooled, *fitted.topics_, bits=bits, step=SIGMOID_INPUT_STEP)
-    return draft.add(Sigmoid.quantise("topics", draft.add(sums), 1 / ONE))
+    counts = draft.add(Counts.design("counts", words, fitted.n_words, "frequency"))
+    layer = fitted.topics_
+    sums = Dense.quantise("topic_sums", [counts], *layer, bits=bits, step=SIGMOID_INPUT_STEP)
+    topics = Sigmoid.quantise("topics", draft.add(sums), 1 / ONE)
+    stages = Means.design("unit_means", units), Ending.design("unit_endings", units), topics
+    return [draft.add(stage) for stage in stages]
 
 
 def _in_real_units(layer: Layer, inputs: list[Signal]) -> Layer:
