@@ -23,9 +23,9 @@ IS09_NAMES = tuple(
 )
 
 
-def add_functionals(draft: Draft) -> list[Signal]:
+def add_functionals(draft: Draft, width: int = d.DESCRIPTORS) -> list[Signal]:
     """Add the stages from frames to the 384 features, side by side as in `IS09_NAMES`."""
-    contours = draft.add(Context.design(d.DESCRIPTORS, FILTERS, GAINS))
+    contours = draft.add(Context.design(width, FILTERS, GAINS))
     peaks = draft.add(Peaks.design("peaks", contours))
     moments = draft.add(FourMoments.design("moments", contours))
     return [peaks, moments, draft.add(FittedLine.design("line", contours, moments))]

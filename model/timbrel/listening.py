@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from timbrel.arithmetic import Flags, Ints
+from timbrel.audio import gather_frames
 from timbrel.errors import TimbrelError
 from timbrel.frontend import definition as d
 from timbrel.frontend.fixed import fixed_frames
 from timbrel.frontend.gate import continue_gate, fresh_gate
 from timbrel.frontend.tables import Tables
+from timbrel.model import Model
+from timbrel.prediction import Prediction
 
 FRAME_RATE = d.RATE // d.HOP
 _HISTORY = 2 * d.CONTEXT
@@ -20,13 +24,15 @@ _HISTORY = 2 * d.CONTEXT
 class TurnRule:
     """A turn opens with a speech frame, and closes at a pause or at a length, both in seconds."""
 
-    pause: float = 0.5
+    pause: float = 1.0
+    """Sad speech often pauses for nearly this long within a sentence."""
     longest: float = 10.0
     """Of speech: shorter pauses do not count."""
 
     def __post_init__(self) -> None:
+        most = d.MAX_TURN / d.RATE - 1
         for name, least in ("pause", 1 / FRAME_RATE), ("longest", d.MIN_SPEECH / FRAME_RATE):
-            if not least <= getattr(self, name) <= (most := d.MAX_TURN / d.RATE - 1):
+            if not least <= getattr(self, name) <= most:
                 raise TimbrelError(f"a turn's {name} must be from {least:g} to {most:g} s")
 
     @property
@@ -56,12 +62,10 @@ class FoundTurn:
 
 
 def _gated_frames(blocks: Iterable[Ints], tables: Tables) -> Iterator[tuple[Ints, bool]]:
-    pending, state = np.zeros(0, np.int32), fresh_gate()
-    for block in blocks:
-        pending = np.concatenate([pending, block])
-        frames = fixed_frames(pending, tables)
+    state = fresh_gate()
+    for samples in gather_frames(blocks):
+        frames = fixed_frames(samples, tables)
         yield from zip(frames, continue_gate(frames, state).tolist(), strict=True)
-        pending = pending[len(frames) * d.HOP :]
 
 
 def find_turns(blocks: Iterable[Ints], tables: Tables, rule: TurnRule) -> Iterator[FoundTurn]:
@@ -87,3 +91,18 @@ def find_turns(blocks: Iterable[Ints], tables: Tables, rule: TurnRule) -> Iterat
             speech = [False] * len(frames)
     if passed:
         yield FoundTurn(first, np.array(frames), np.array(speech))
+
+
+class Segment(NamedTuple):
+    """A turn of a stream: its times in seconds, and what the golden model makes of it."""
+
+    start: float
+    end: float
+    prediction: Prediction
+
+
+def listen(model: Model, blocks: Iterable[Ints], rule: TurnRule) -> Iterator[Segment]:
+    """What a device with a microphone would report, turns too short for a label included."""
+    for turn in find_turns(blocks, model.tables, rule):
+        result = model.golden_from_frames(turn.frames, turn.speech).result
+        yield Segment(*turn.times, model.prediction([result]))

@@ -15,7 +15,7 @@ from timbrel.data.dimensions import is_neutral
 from timbrel.evaluation import metrics
 from timbrel.evaluation.metrics import Answers
 from timbrel.evaluation.trials import LONG, LONG_SECONDS, PLAIN, Condition
-from timbrel.features import spreadsheet_text
+from timbrel.feature_files import spreadsheet_text
 from timbrel.files import PathLike, write_file
 from timbrel.prediction import Prediction
 from timbrel.settings import Settings

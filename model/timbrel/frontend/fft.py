@@ -19,6 +19,7 @@ from timbrel.frontend.definition import (
 
 QUARTER = POINTS // 2
 """A right angle, in steps of the sine table."""
+PASSES, PAIRS = POINTS.bit_length() - 1, POINTS // 2
 REVERSED = np.array([int(f"{point:08b}"[::-1], 2) for point in range(POINTS)])
 
 
@@ -30,15 +31,26 @@ def cosine(sine: Ints, angle: int) -> int:
 
 
 @compiled
+def twiddles(sine: Ints) -> Ints:
+    """The cosine and sine of each butterfly, in the order of `transform`: [PASSES, 2, PAIRS]."""
+    turns = np.empty((PASSES, 2, PAIRS), np.int32)
+    for done in range(PASSES):
+        for pair in range(PAIRS):
+            angle = 2 * (pair & -(PAIRS >> done))
+            turns[done, 0, pair], turns[done, 1, pair] = cosine(sine, angle), sine[angle]
+    return turns
+
+
+@compiled
 def windowed(centred: Ints, window: Ints) -> tuple[Ints, Ints]:
     """Pre-emphasise and window; pack even and odd samples as points in bit-reversed order."""
-    parts = np.zeros((2, POINTS), np.int64)
+    re, im = np.zeros(POINTS, np.int32), np.zeros(POINTS, np.int32)
     for n in range(FRAME):
         previous = centred[max(n - 1, 0)]
         emphasised = (centred[n] - previous << PRE_EMPHASIS_SHIFT) + previous
         weighted = 2 * emphasised * window[min(n, FRAME - 1 - n)]
-        parts[n & 1, REVERSED[n >> 1]] = round_shift(weighted, PRODUCT_SHIFT)
-    return parts[0], parts[1]
+        (im if n & 1 else re)[REVERSED[n >> 1]] = round_shift(weighted, PRODUCT_SHIFT)
+    return re, im
 
 
 @compiled
@@ -49,21 +61,25 @@ def butterfly(a: int, turned: int) -> tuple[int, int]:
 
 
 @compiled
-def transform(re: Ints, im: Ints, sine: Ints) -> None:
-    """The complex FFT, in place, by decimation in time."""
-    span = 1
-    while span < POINTS:
-        for offset in range(span):
-            angle = offset * (POINTS // span)
-            cos, sin = cosine(sine, angle), sine[angle]
-            for block in range(POINTS // (2 * span)):
-                # Unsigned indices spare Numba a test for negative ones.
-                a = np.uint64(2 * span * block + offset)
-                b = a + np.uint64(span)
-                turned_re, turned_im = re[b] * cos + im[b] * sin, im[b] * cos - re[b] * sin
-                re[a], re[b] = butterfly(re[a], turned_re)
-                im[a], im[b] = butterfly(im[a], turned_im)
-        span *= 2
+def butterflies(re: Ints, im: Ints, turns: Ints, new_re: Ints, new_im: Ints) -> None:
+    """One pass. It joins neighbours, and parts its outputs so that the next pass can too."""
+    for pair in range(PAIRS):
+        a, b, cos, sin = 2 * pair, 2 * pair + 1, turns[0, pair], turns[1, pair]
+        turned_re, turned_im = re[b] * cos + im[b] * sin, im[b] * cos - re[b] * sin
+        new_re[pair], new_re[pair + PAIRS] = butterfly(re[a], turned_re)
+        new_im[pair], new_im[pair + PAIRS] = butterfly(im[a], turned_im)
+
+
+@compiled
+def transform(re: Ints, im: Ints, turns: Ints) -> None:
+    """The complex FFT by decimation in time.
+
+    These are the butterflies of the usual in-place order. In Pease's they run in vector lanes.
+    """
+    other_re, other_im = np.empty_like(re), np.empty_like(im)
+    for done in range(0, PASSES, 2):
+        butterflies(re, im, turns[done], other_re, other_im)
+        butterflies(other_re, other_im, turns[done + 1], re, im)
 
 
 @compiled
@@ -87,16 +103,17 @@ def magnitudes(re: Ints, im: Ints, sine: Ints) -> Ints:
     for direction in range(DIRECTIONS):
         angle = (2 * direction + 1) * QUARTER // (2 * DIRECTIONS)
         cos, sin = 2 * cosine(sine, angle), 2 * sine[angle]
-        for k in range(1, POINTS):
+        for k in range(POINTS):
             projection = round_shift(abs(re[k]) * cos + abs(im[k]) * sin, PRODUCT_SHIFT)
             longest[k] = max(longest[k], projection)
+    longest[0] = 0
     return longest
 
 
 @compiled
-def spectrum(centred: Ints, window: Ints, sine: Ints) -> Ints:
+def spectrum(centred: Ints, window: Ints, sine: Ints, turns: Ints) -> Ints:
     """The magnitude of bins 0 to 255. No band weighs bin 0, which is left at zero."""
     re, im = windowed(centred, window)
-    transform(re, im, sine)
+    transform(re, im, turns)
     split(re, im, sine)
     return magnitudes(re, im, sine)

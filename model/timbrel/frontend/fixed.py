@@ -11,15 +11,16 @@ from timbrel.frontend.tables import Tables
 @compiled
 def centre(frame: Ints) -> Ints:
     """Subtract the frame's mean."""
-    centred: Ints = frame.astype(np.int64) - (frame.sum() + d.FRAME // 2) // d.FRAME
+    centred: Ints = frame - (frame.sum() + d.FRAME // 2) // d.FRAME
     return centred
 
 
 @compiled
 def _describe(samples: Ints, tables: Tables, frames: Ints) -> None:
+    turns = fft.twiddles(tables.sine)
     for t, frame in enumerate(frames):
         centred = centre(samples[t * d.HOP : t * d.HOP + d.FRAME])
-        spectrum = fft.spectrum(centred, tables.window, tables.sine)
+        spectrum = fft.spectrum(centred, tables.window, tables.sine, turns)
         bands = mel.log_bands(spectrum, tables.edges, tables.rise, tables.log)
         frame[: d.CEPSTRA] = mel.cepstra(bands, tables.dct)
         frame[d.DESCRIPTORS : d.VOICED] = bands

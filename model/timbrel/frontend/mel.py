@@ -25,11 +25,16 @@ def log2(value: int, table: Ints) -> int:
 def log_bands(spectrum: Ints, edges: Ints, rise: Ints, log: Ints) -> Ints:
     """The log of each triangular band. By Parseval's theorem a band is under 2**31."""
     bands = np.empty(BANDS, np.int64)
-    for band in range(BANDS):
-        total = 0
-        for k in range(edges[band], edges[band + 2]):
-            total += spectrum[k] * (rise[k] if k < edges[band + 1] else BAND_ONE - rise[k])
-        bands[band] = log2(round_shift(total, PRODUCT_SHIFT), log)
+    rising = 0
+    for band in range(-1, BANDS):
+        # The bins that one band falls over are those that the next rises over.
+        total, rising = rising, 0
+        # Unsigned indices spare Numba a test for negative ones.
+        for k in range(np.uint32(edges[band + 1]), np.uint32(edges[band + 2])):
+            rising += spectrum[k] * rise[k]
+            total += spectrum[k] * (BAND_ONE - rise[k])
+        if band >= 0:
+            bands[band] = log2(round_shift(total, PRODUCT_SHIFT), log)
     return bands
 
 

@@ -5,9 +5,11 @@ from typing import Annotated
 import typer
 
 import timbrel
+from timbrel_tools.commands.cluster_option import with_cluster
 from timbrel_tools.commands.options import Audio, File
 
 
+@with_cluster
 def features(
     audio: Audio,
     output: File,

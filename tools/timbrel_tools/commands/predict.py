@@ -5,42 +5,39 @@ from typing import Annotated
 import typer
 
 import timbrel
-from timbrel_tools.commands.options import Audio, Json, ModelName
-from timbrel_tools.terminal import complain, printable, show
+from timbrel_tools.commands.cluster_option import with_cluster
+from timbrel_tools.commands.options import Audio, Json, LongestTurn, ModelName, Pause
+from timbrel_tools.terminal import complain, show
 
 
+@with_cluster
 def predict(
     model: ModelName,
     audio: Audio,
     backend: Annotated[str, typer.Option(help="fixed, float, rtl, c or onnx.")] = "fixed",
+    segment: Annotated[
+        bool, typer.Option("--segment", help="Find turns as a device with a microphone does.")
+    ] = False,
+    pause: Pause = None,
+    longest: LongestTurn = None,
     as_json: Json = False,
 ) -> None:
-    """Label recordings, a line for each; exit 1 if any could not be read."""
-    from timbrel.audio import read_audio, split_turns
-    from timbrel.prediction import Prediction
-    from timbrel_tools.backends import open_backend
+    """Label recordings, a line for each or for each turn; exit 1 if any could not be read."""
+    from timbrel.listening import TurnRule
+    from timbrel_tools.labelling import label_files
 
-    loaded = timbrel.load(model)
-    run = open_backend(loaded, backend)
+    limits = {"pause": pause, "longest": longest}
+    given = {name: seconds for name, seconds in limits.items() if seconds is not None}
+    if given and not segment:
+        raise timbrel.TimbrelError(f"--{min(given)} needs --segment")
+    rule = TurnRule(**given) if segment else None
     failed = False
-    for path in audio:
-        try:
-            samples = read_audio(path)
-        except timbrel.TimbrelError as error:
+    for line in label_files(timbrel.load(model), audio, backend, rule):
+        if line.error:
             failed = True
-            complain(error)
-            if as_json:
-                nothing = Prediction("error", None, {}, [], ())
-                show({"path": str(path), **nothing.summary(), "error": str(error)}, as_json)
-            continue
-        prediction = loaded.prediction(run(split_turns(samples)))
+            complain(line.error)
         if as_json:
-            show({"path": str(path), **prediction.summary()}, as_json)
-        elif prediction.value is not None:
-            print(printable(path), f"{prediction.value:.4g}", sep="\t")
-        elif prediction.label is None:
-            print(printable(path), f"({prediction.status})", sep="\t")
-        else:
-            score = f"{prediction.scores[prediction.label]:.2f}"
-            print(printable(path), printable(prediction.label), score, sep="\t")
+            show(line.summary(), as_json)
+        elif not line.error:
+            print(line)
     raise typer.Exit(failed)

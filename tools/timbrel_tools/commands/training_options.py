@@ -10,6 +10,7 @@ import typer
 from timbrel.heads import HEADS
 from timbrel.recipes import RECIPES
 from timbrel.settings import Settings
+from timbrel_tools.commands.cluster_option import with_cluster
 
 _HELP = {
     "recipe": f"Which stages to train: {', '.join(RECIPES)}.",
@@ -40,4 +41,4 @@ def with_training_options(command: Callable[..., None]) -> Callable[..., None]:
             inspect.Parameter(field.name, kind, default=field.default, annotation=annotation)
         )
     command.__signature__ = signature.replace(parameters=[*own, *shared])  # type: ignore[attr-defined]
-    return command
+    return with_cluster(command)
