@@ -54,7 +54,7 @@ def claims(figures: Figures) -> Iterator[tuple[str, Lead | None]]:
 
         return Lead.between(score)
 
-    def adapted(method: str) -> Lead:
+    def adapted(method: str, rival: tuple[str, str] = ("calibration", "matched_means")) -> Lead:
         def score(corpus: str) -> tuple[float, float, float]:
             runs = [
                 (f"srsm transfer {task}", f"{source} to {corpus}")
@@ -62,7 +62,7 @@ def claims(figures: Figures) -> Iterator[tuple[str, Lead | None]]:
                 for source in CORPORA
                 if source != corpus
             ]
-            wanted = ("adaptation", method), ("calibration", "matched_means"), ("clips",)
+            wanted = ("adaptation", method), rival, ("clips",)
             ours, theirs, clips = (np.mean([figures.mean(*r, *k) for r in runs]) for k in wanted)
             return float(ours), float(theirs), float(clips)
 
@@ -94,6 +94,9 @@ def claims(figures: Figures) -> Iterator[tuple[str, Lead | None]]:
         ),
         "Instance selection helps, beyond matching means": partial(adapted, "select"),
         "Weight regularisation helps, beyond matching means": partial(adapted, "regularise"),
+        "Weight regularisation > the target's head alone (our own check)": partial(
+            adapted, "regularise", ("adaptation", "target_only")
+        ),
         "sRSM's lead over IS09 is greater on constructed long turns": lambda: (
             lead("srsm", "is09", "duration", "constructed") - lead("srsm", "is09")
         ),
