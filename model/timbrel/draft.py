@@ -53,6 +53,17 @@ class Draft:
         self._stages.append(stage)
         return Signal(stage.name, outputs, stage.steps)
 
+    def begin(self, network: Network, kept: Sequence[str]) -> list[Signal]:
+        """Start with a network's stages. To spare memory, only the named outputs are kept."""
+        signals = [Signal(name, [], network[name].steps) for name in kept]
+        for frames, speech in zip(self._signals[FRAMES], self._signals[SPEECH], strict=True):
+            outputs, _ = network.golden(frames, speech)
+            for signal in signals:
+                signal.turns.append(outputs[signal.name])
+        self._stages += network.stages
+        self._signals |= {signal.name: signal.turns for signal in signals}
+        return signals
+
     def network(self) -> Network:
         """The stages so far."""
         return Network(tuple(self._stages), self.weight_bits)

@@ -10,7 +10,7 @@ from scipy.linalg import eigh
 from timbrel.arithmetic import Floats, Ints
 from timbrel.data.dimensions import is_neutral
 from timbrel.data.turns import Turn
-from timbrel.draft import Signal
+from timbrel.draft import Draft, Signal
 from timbrel.network import Network
 from timbrel.recipes.task import Task
 from timbrel.stages.dense import Dense
@@ -81,12 +81,7 @@ def anchor(network: Network) -> Dense:
 
 def turn_signals(network: Network, turns: Sequence[Turn]) -> dict[str, Signal]:
     """The signals that have one row a turn, on turns that hold speech."""
-    signals = {name: Signal(name, [], network[name].steps) for name in network.by_turn}
-    for turn in turns:
-        outputs, _ = network.golden(turn.frames, turn.speech)
-        for name, signal in signals.items():
-            signal.turns.append(outputs[name])
-    return signals
+    return {signal.name: signal for signal in Draft(turns).begin(network, [*network.by_turn])}
 
 
 def side_by_side(signals: Mapping[str, Signal], names: Sequence[str]) -> Floats:

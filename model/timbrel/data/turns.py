@@ -1,15 +1,17 @@
 """Clips after the golden front end, as training and evaluation use them."""
 
 import hashlib
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from joblib import Parallel, delayed
 
 from timbrel.arithmetic import Flags, Ints
-from timbrel.audio import split_turns
+from timbrel.audio import gather_turns, read_audio, read_blocks
 from timbrel.data.clip import Clip
 from timbrel.errors import TimbrelError
+from timbrel.frontend.definition import MAX_TURN, RATE
 from timbrel.frontend.fixed import fixed_frames
 from timbrel.frontend.gate import Status, gate, turn_status
 from timbrel.frontend.tables import standard_tables
@@ -36,7 +38,9 @@ class Turn:
 
     def samples(self) -> Ints:
         """Read its audio again: a corpus's samples take eight times the memory of its frames."""
-        return split_turns(self.clip.samples())[self.index]
+        start = self.clip.start + self.index * MAX_TURN / RATE
+        end = min(start + MAX_TURN / RATE, self.clip.end or math.inf)
+        return read_audio(self.clip.path, start, end)[:MAX_TURN]
 
 
 def make_turn(clip: Clip, samples: Ints, index: int = 0) -> Turn:
@@ -64,7 +68,7 @@ def read_turns(clips: Sequence[Clip]) -> list[Turn]:
 
 def _turns_or_problem(clip: Clip) -> list[Turn] | str:
     try:
-        parts = split_turns(clip.samples())
+        parts = gather_turns(read_blocks(clip.path, clip.start, clip.end))
+        return [make_turn(clip, samples, index) for index, samples in enumerate(parts)]
     except TimbrelError as error:
         return f"{clip.origin}: {error}" if clip.origin else str(error)
-    return [make_turn(clip, samples, index) for index, samples in enumerate(parts)]

@@ -30,10 +30,12 @@ def default(task: Task) -> Network:
         raise TimbrelError("the default recipe is in no paper; --as-published needs a --recipe")
     examples = make_examples(task.turns, settings.seed)
     branches = Branches.fit(task, examples, np.arange(len(examples)))
+    own_head = settings.head in (None, "softmax") and settings.tree is None
+    factor = confidence(task, examples) if own_head and not task.regression else 1
+    del examples  # A large corpus's take a gigabyte, and so will the draft.
 
-    signals = {stage.name: draft.add(stage) for stage in contour_network().stages}
-    statistics = [signals[name] for name in STATISTICS]
-    learned = _add_topics(draft, signals[CONTOURS], branches.topics)
+    contours, *statistics = draft.begin(contour_network(), [CONTOURS, *STATISTICS])
+    learned = _add_topics(draft, contours, branches.topics)
     layer = _in_real_units(
         (branches.discriminant.coef_, branches.discriminant.intercept_), statistics
     )
@@ -41,9 +43,8 @@ def default(task: Task) -> Network:
     linear = Dense.quantise("discriminants", statistics, *layer, bits=draft.weight_bits, step=step)
     inputs = [*learned, draft.add(linear)]
 
-    if settings.head in (None, "softmax") and settings.tree is None:
+    if own_head:
         weights, biases = branches.head()
-        factor = 1 if task.regression else confidence(task, examples)
         add_logits(draft, inputs, task, factor * weights, factor * biases)
     else:
         add_head(draft, inputs, task)

@@ -1,6 +1,6 @@
 """A dense layer: projections, topics and heads are all made of these."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -16,6 +16,7 @@ from timbrel.program.program import Vector
 
 HEADROOM = 1.5
 """How far past its largest training value an output may go before it saturates."""
+_BATCH_TURNS = 32
 
 
 @compiled
@@ -29,6 +30,12 @@ def affine(x: Ints, weights: Ints, biases: Ints) -> Ints:
                 total += x[row, n] * weights[output, n]
             totals[row, output] = total
     return totals
+
+
+def _batches(inputs: Sequence[Signal]) -> Iterator[Ints]:
+    """The inputs side by side, a few turns at a time: a large corpus's would take gigabytes."""
+    for first in range(0, len(inputs[0].turns), _BATCH_TURNS):
+        yield np.hstack([np.concatenate(x.turns[first : first + _BATCH_TURNS]) for x in inputs])
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -55,7 +62,6 @@ class Dense(Stage):
         step: float | None = None,
     ) -> Self:
         """Round real weights to `bits`. The output's step is `step`, or fits the training data."""
-        words = np.hstack([signal.words for signal in inputs])
         per_word = weights * np.concatenate([signal.steps for signal in inputs])
         # The value of one step of the exact sum; biases keep a bit spare for their correction.
         unit = max(
@@ -64,8 +70,8 @@ class Dense(Stage):
             np.finfo(np.float32).tiny,
         )
         if step is None:
-            outputs = words @ per_word.T + biases
-            peak = HEADROOM * np.abs(np.maximum(outputs, 0) if relu else outputs).max()
+            outputs = (words @ per_word.T + biases for words in _batches(inputs))
+            peak = HEADROOM * max((x if relu else np.abs(x)).max(initial=0) for x in outputs)
             shift = int(np.clip(np.ceil(np.log2(max(peak / WORD_MAX / unit, 1))), 0, op.MAX_SHIFT))
             step = unit * 2**shift
         else:
@@ -73,7 +79,9 @@ class Dense(Stage):
             unit = step / 2**shift
         rounded = to_integers(per_word / unit)
         # The bias takes up what rounding the weights does to the average input.
-        corrected = to_integers(biases / unit + (per_word / unit - rounded) @ words.mean(axis=0))
+        total = sum(words.sum(axis=0, dtype=np.float64) for words in _batches(inputs))
+        mean = total / sum(map(len, inputs[0].turns))
+        corrected = to_integers(biases / unit + (per_word / unit - rounded) @ mean)
         if shift < 0 or np.abs(corrected).max() >> op.BIAS_BITS - 1:
             raise TimbrelError(f"the weights of stage {name!r} are too large for {bits} bits")
         return cls(
