@@ -16,6 +16,16 @@ from timbrel_hw.parts.streams import BYTES
 
 TOP = "timbrel"
 """The name of the pipeline's module."""
+PORTS = wiring.Signature(
+    {
+        "image": In(BYTES),
+        "loaded": Out(1),
+        "refused": Out(1),
+        "samples": In(SAMPLES),
+        "result": Out(RESULT),
+        "trace": Out(TRACE),
+    }
+)
 
 
 class Pipeline(wiring.Component):
@@ -27,13 +37,13 @@ class Pipeline(wiring.Component):
 
     def __init__(self, shape: Shape, rule: TurnRule | None = None) -> None:
         self._shape, self._rule = shape, rule
-        loading = {"image": In(BYTES), "loaded": Out(1), "refused": Out(1)}
-        turns = {"samples": In(SAMPLES), "result": Out(RESULT), "trace": Out(TRACE)}
-        super().__init__(loading | turns)
+        super().__init__(PORTS)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        front_end = m.submodules.front_end = FrontEnd(self._shape.tables, self._rule)
+        front_end = m.submodules.front_end = FrontEnd(
+            self._shape.tables, self._rule, self._shape.profile
+        )
         engine = m.submodules.engine = Engine(self._shape)
         wiring.connect(m, wiring.flipped(self.image), engine.image)
         wiring.connect(m, wiring.flipped(self.samples), front_end.i)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from timbrel.model import Model
 from timbrel_hw.engine.image import Instruction, instruction_lists
+from timbrel_hw.engine.mac_array import Source
 from timbrel_hw.engine.microcode import MICROCODE, Call, Step
 
-FRONT_END_CYCLES = 13_400
+FRONT_END_CYCLES = 11_900
 """A frame of speech. Each band takes a cycle more for every 6 dB that it is quieter."""
-_FETCH, _MAC_LATENCY = 3, 5
+_FETCH, _MAC_LATENCY, _WRITE_BACK = 3, 4, 2
 _CALL_CYCLES = {
-    **dict.fromkeys([Call.CLEAR, Call.ADD, Call.COUNT, Call.ADD_SCALED], 7),
+    **dict.fromkeys([Call.CLEAR, Call.ADD, Call.COUNT, Call.ADD_SCALED], 6),
     **dict.fromkeys([Call.DIVIDE, Call.DIVIDE_INVERTED, Call.SCALE], 51),
     Call.ROOT: 18,
 }
@@ -27,13 +28,13 @@ class Cycles:
     frame: int
     """From one frame to the next, when samples come as fast as they are taken."""
     latency: int
-    """From the sample that completes a turn's last frame to the end of the result."""
+    """From a turn's last sample to the end of its result, at that pace: one frame is waiting."""
 
 
 def _step_cycles(step: Step, terms: int) -> int:
     if step.call == Call.NOTHING:
         return terms if step.repeat else 1
-    return 1 + _MAC_LATENCY * (step.source.value > 0 or step.hold) + _CALL_CYCLES[step.call]
+    return 1 + _MAC_LATENCY * (step.source != Source.NOTHING or step.hold) + _CALL_CYCLES[step.call]
 
 
 def _cycles(instructions: Iterable[Instruction]) -> int:
@@ -41,7 +42,12 @@ def _cycles(instructions: Iterable[Instruction]) -> int:
     for instruction in instructions:
         steps = MICROCODE[instruction.opcode]
         element = sum(_step_cycles(step, instruction.terms) for step in steps)
-        total += _FETCH + instruction.count * element + 1 + (_MAC_LATENCY + 1) * steps[-1].result
+        total += (
+            _FETCH
+            + instruction.count * element
+            + 1
+            + (_MAC_LATENCY + _WRITE_BACK) * steps[-1].result
+        )
     return total
 
 
@@ -50,4 +56,5 @@ def predict_cycles(model: Model) -> Cycles:
     _, each_frame, each_speech, finish = map(_cycles, instruction_lists(model.program))
     engine = each_frame + each_speech
     ending = finish + _SOFTMAX_CYCLES * len(model.labels)
-    return Cycles(max(FRONT_END_CYCLES, engine + _HANDOVER), FRONT_END_CYCLES + engine + ending)
+    frame = max(FRONT_END_CYCLES, engine + _HANDOVER)
+    return Cycles(frame, 2 * frame + engine + ending)

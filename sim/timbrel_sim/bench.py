@@ -27,14 +27,18 @@ class Design:
     outputs: tuple[Port, ...]
 
     @classmethod
-    def of(cls, component: wiring.Component, top: str, verilog: str | None = None) -> Self:
-        """A component, as it is emitted now or as `verilog` from an earlier export."""
+    def of(cls, component: wiring.Component, top: str) -> Self:
+        """A component as it is emitted."""
+        return cls.from_verilog(to_verilog(component, top), top, component.signature)
+
+    @classmethod
+    def from_verilog(cls, verilog: str, top: str, signature: wiring.Signature) -> Self:
+        """What was emitted earlier for a component of this signature."""
         ports: dict[wiring.Flow, list[Port]] = {wiring.In: [], wiring.Out: []}
-        for name, member in component.signature.members.items():
+        for name, member in signature.members.items():
             if member.is_signature and isinstance(member.signature, stream.Signature):
                 ports[member.flow].append(Port(name, not member.signature.always_ready))
-        sources = {f"{top}.v": to_verilog(component, top) if verilog is None else verilog}
-        return cls(top, sources, tuple(ports[wiring.In]), tuple(ports[wiring.Out]))
+        return cls(top, {f"{top}.v": verilog}, tuple(ports[wiring.In]), tuple(ports[wiring.Out]))
 
 
 @dataclass(frozen=True)

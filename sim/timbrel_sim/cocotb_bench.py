@@ -83,8 +83,8 @@ async def _stuck(streams: list[Stream], patience: int) -> None:
 
 
 async def _play(dut: Any, inputs: Any, outputs: Any, run: Any) -> dict[str, Any]:
-    sources = [Stream(dut, *port, run["idle"]) for port in inputs]
-    sinks = [Stream(dut, *port, run["stall"]) for port in outputs]
+    sources = [Stream(dut, name, stalls, run["idle"]) for name, stalls in inputs]
+    sinks = [Stream(dut, name, stalls, run["stall"]) for name, stalls in outputs]
     for source in sources:
         source.valid.value = source.payload.value = 0
     for sink in sinks:

@@ -13,6 +13,7 @@ import numpy as np
 from cocotb_tools.runner import VerilatorControlFile, get_runner
 
 from timbrel.errors import TimbrelError
+from timbrel.files import write_file
 from timbrel_sim import cocotb_bench
 from timbrel_sim.bench import Beats, Design, Record, Run
 from timbrel_sim.cache import built
@@ -38,7 +39,7 @@ def _failures_named(simulator: str, log: Path) -> Iterator[None]:
 
 
 def _compile(design: Design, simulator: str, version: str, waves: bool) -> Path:
-    arguments = _BUILD_ARGUMENTS[simulator]
+    arguments = _BUILD_ARGUMENTS[simulator] + ["-s", "dump"] * (waves and simulator == "icarus")
 
     def build(folder: Path) -> None:
         sources: list[Path | VerilatorControlFile] = [folder / name for name in design.sources]
@@ -48,6 +49,9 @@ def _compile(design: Design, simulator: str, version: str, waves: bool) -> Path:
                 f'`verilator_config\npublic_flat_rw -module "{design.top}" -var "*"\n'
             )
             sources.insert(0, VerilatorControlFile(public))
+        elif waves:  # cocotb's own module for this is SystemVerilog.
+            dumps = f'initial begin $dumpfile("dump.fst"); $dumpvars(0, {design.top}); end'
+            sources.append(write_file(folder / "dump.v", f"module dump; {dumps} endmodule\n"))
         with _failures_named(simulator, folder / "build.log"):
             get_runner(simulator).build(
                 sources=sources,
@@ -55,7 +59,7 @@ def _compile(design: Design, simulator: str, version: str, waves: bool) -> Path:
                 build_args=arguments,
                 build_dir=folder,
                 timescale=("1ns", "1ps"),
-                waves=waves,
+                waves=waves and simulator == "verilator",
                 log_file=folder / "build.log",
             )
         for leftover in [*folder.glob("*.o"), *folder.glob("*.gch")]:
@@ -84,7 +88,7 @@ def run_cocotb(
                 hdl_toplevel_lang="verilog",
                 build_dir=compiled,
                 test_dir=folder,
-                plusargs=[*_PLUSARGS[simulator], "+dumpfile_path=dump.fst"],
+                plusargs=_PLUSARGS[simulator],
                 waves=waves is not None,
                 log_file=folder / "run.log",
             )

@@ -74,12 +74,10 @@ def compare_trace(model: Model, golden: Trace, found: Ints) -> Mismatch | None:
     table = np.zeros((len(frames) + 1, len(places)), np.int16)
     shown = np.zeros(table.shape, bool)
     passed, first, last = np.flatnonzero(speech), len(always), len(always) + len(by_speech)
-    for where, values in [
-        (np.s_[:-1, :first], np.c_[frames[:, COLUMN_ORDER], speech]),
-        (np.s_[passed, first:last], _gather(golden, by_speech, len(passed))),
-        (np.s_[-1:, last:], _gather(golden, by_turn, 1)),
-    ]:
-        table[where], shown[where] = values, True
+    table[:-1, :first] = np.c_[frames[:, COLUMN_ORDER], speech]
+    table[passed, first:last] = _gather(golden, by_speech, len(passed))
+    table[-1:, last:] = _gather(golden, by_turn, 1)
+    shown[:-1, :first] = shown[passed, first:last] = shown[-1:, last:] = True
 
     expected = table[shown]
     both = min(len(expected), len(found))

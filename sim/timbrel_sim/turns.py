@@ -13,7 +13,7 @@ from timbrel.prediction import Result
 from timbrel_hw.engine.image import Image
 from timbrel_hw.engine.report import HEADER_WORDS, read_result
 from timbrel_hw.engine.shape import Shape
-from timbrel_hw.pipeline import TOP, Pipeline
+from timbrel_hw.pipeline import PORTS, TOP, Pipeline
 from timbrel_sim.bench import Design, Record, Run
 
 END = 1 << SAMPLE_BITS
@@ -36,7 +36,9 @@ class Heard:
 
 def pipeline_design(shape: Shape, verilog: str | None = None) -> Design:
     """The pipeline of a shape, or an earlier export of it."""
-    return Design.of(Pipeline(shape), TOP, verilog)
+    if verilog is None:
+        return Design.of(Pipeline(shape), TOP)
+    return Design.from_verilog(verilog, TOP, PORTS)
 
 
 def sample_beats(turns: Sequence[Ints]) -> Ints:

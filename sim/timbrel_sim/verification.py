@@ -39,6 +39,7 @@ class Check:
     mismatch: Mismatch | None
     cycles: int = 0
     cycles_per_frame: int = 0
+    """The median, of a turn that gets a label."""
     latency: int = 0
 
 
@@ -59,7 +60,7 @@ class Verification:
         return found + self.file_problems
 
     def summary(self) -> dict[str, Any]:
-        """As JSON values. `cycles_per_frame` and `latency` are the worst seen."""
+        """As JSON values. `cycles_per_frame` and `latency` are those of the slowest turns."""
         wrong = sum(check.mismatch.count for check in self.checks if check.mismatch)
         return {
             "simulator": self.subject,
@@ -113,9 +114,10 @@ def simulate(
         if index < len(heard):
             turn = heard[index]
             check = _check(name, samples, golden[index], compare(model, golden[index], turn))
-            interval = int(np.diff(turn.frame_cycles).max(initial=0))
-            timing = {"cycles": turn.cycles, "cycles_per_frame": interval, "latency": turn.latency}
-            checks.append(replace(check, **timing))
+            interval = int(np.median(np.diff(turn.frame_cycles))) if check.labelled else 0
+            checks.append(
+                replace(check, cycles=turn.cycles, cycles_per_frame=interval, latency=turn.latency)
+            )
             continue
         rest = np.asarray(record["trace"].values, np.int64)[sum(len(h.trace) for h in heard) :]
         mismatch = compare_trace(model, golden[index], rest.astype(np.int16))
@@ -147,17 +149,14 @@ def _exported(model: Model, image: Image, folder: Path) -> tuple[str, Image, lis
     try:
         verilog = (folder / f"{TOP}.v").read_text(encoding="utf-8")
         binary = (folder / "weights.bin").read_bytes()
-        rows = [int(row, 16) for row in (folder / "weights.hex").read_text("utf-8").split()]
+        listed = bytes.fromhex((folder / "weights.hex").read_text(encoding="utf-8"))
     except (OSError, ValueError) as error:
         raise TimbrelError(f"{folder} holds no Verilog export: {error}") from error
-    width = image.shape.row_bits // 8
-    listed = b"".join((row % (1 << 8 * width)).to_bytes(width, "little") for row in rows)
     problems, altered = [], image.data
     for name, found in ("weights.hex", listed), ("weights.bin", binary):
         if found != image.data:
             same = sum(1 for _ in takewhile(bool, map(eq, found, image.data)))
-            row = same // width
-            problems.append(f"{folder / name}: stage weights, row {row}: not the model's")
+            problems.append(f"{folder / name}: stage weights, byte {same}: not the model's")
             altered = found if len(found) == len(image.data) else altered
     return verilog, Image.sealed(image.shape, altered), problems
 
@@ -168,9 +167,10 @@ def verify(
     simulator: str | None = None,
     design: Path | None = None,
     waves: Path | None = None,
+    profile: str = "small",
 ) -> Verification:
     """Simulate turns of 24-bit samples, by name, on the model's design or on an earlier export."""
-    chosen, image = find_simulator(simulator), pack(model)
+    chosen, image = find_simulator(simulator), pack(model, profile)
     verilog, image, problems = _exported(model, image, design) if design else (None, image, [])
     pipeline = pipeline_design(image.shape, verilog)
     log.info("simulating with %s", chosen)

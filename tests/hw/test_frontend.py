@@ -5,17 +5,20 @@ import pytest
 from random_models import extreme_signals, voice
 from unit_bench import exercise
 
+from timbrel.arithmetic import round_shift
 from timbrel.frontend import definition as d
-from timbrel.frontend import mel, pitch
+from timbrel.frontend import fft, mel, pitch
 from timbrel.frontend.fixed import centre, fixed_frames
 from timbrel.frontend.gate import gate, turn_status
 from timbrel.frontend.tables import standard_tables
 from timbrel.listening import TurnRule, find_turns
+from timbrel_hw.frontend.fft import SEARCH
 from timbrel_hw.frontend.framer import Framer
 from timbrel_hw.frontend.gate import Gate
 from timbrel_hw.frontend.mfcc import Mfcc
 from timbrel_hw.frontend.pitch import Pitch
 from timbrel_hw.frontend.streams import COLUMN_ORDER, MFCC_COLUMNS, PITCH_COLUMNS, TURN, Kind
+from timbrel_hw.frontend.wide.mfcc import WideMfcc
 from timbrel_hw.parts.serial import Log2
 
 TABLES = standard_tables()
@@ -48,11 +51,23 @@ def test_framer():
     assert ["end" if b.end else (b.sample, b.dropped) for b in out["narrow"]] == narrow
 
 
-def test_mfcc():
-    frames = frames_of("voice", "square wave")
+@pytest.mark.parametrize(("core", "signals"), [(Mfcc, 2), (WideMfcc, 5)])
+def test_mfcc(core, signals):
+    frames = frames_of("voice", "square wave", "clicks", "one-bit noise", "quarter rate")[:signals]
     samples = np.concatenate([centre(frame) for frame in frames])
     expected = [c for f in frames for c in columns(fixed_frames(f, TABLES)[0], MFCC_COLUMNS)]
-    assert as_columns(exercise(Mfcc(TABLES), {"i": samples}, {"o": len(expected)})["o"]) == expected
+    assert as_columns(exercise(core(TABLES), {"i": samples}, {"o": len(expected)})["o"]) == expected
+
+
+def test_the_search_for_a_magnitude_finds_the_longest_projection():
+    """Rounding can mislead it only where a bin is small, so try all that are."""
+    re, im = np.mgrid[:256, :256]
+    angles = (2 * np.arange(d.DIRECTIONS) + 1) * fft.QUARTER // (2 * d.DIRECTIONS)
+    sums = [re * fft.cosine(TABLES.sine, angle) + im * TABLES.sine[angle] for angle in angles]
+    projections = round_shift(2 * np.array(sums), d.PRODUCT_SHIFT)
+    shallow, steep = (projections[list(order)] for order in SEARCH)
+    found = np.where(steep[1] >= steep[0], steep.max(axis=0), shallow.max(axis=0))
+    assert np.array_equal(found, projections.max(axis=0))
 
 
 def test_pitch():

@@ -1,6 +1,5 @@
 """The back ends and export targets by name. Each is imported only when it is asked for."""
 
-from collections.abc import Callable
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -31,9 +30,8 @@ def open_backend(model: Model, name: str) -> Backend:
     return backend
 
 
-def export(model: Model, target: str, folder: Path) -> list[Path]:
+def export(model: Model, target: str, folder: Path, **options: str) -> list[Path]:
     """Write a model's files for another tool flow, and list them."""
     if target not in _EXPORTERS:
         raise TimbrelError(f"cannot export to {target!r}; there are {', '.join(_EXPORTERS)}")
-    exporter: Callable[[Model, Path], list[Path]] = resolve_name(_EXPORTERS[target])
-    return exporter(model, folder)
+    return resolve_name(_EXPORTERS[target])(model, folder, **options)

@@ -9,7 +9,7 @@ from timbrel_hw.engine.image import pack
 from timbrel_hw.export import export_verilog
 
 
-def export_ip_core(model: Model, folder: PathLike) -> list[Path]:
+def export_ip_core(model: Model, folder: PathLike, profile: str = "small") -> list[Path]:
     """Write the Verilog, the weights, the bench and the C driver, and list them."""
     driver = driver_sources(model, pack(model).data)
-    return export_verilog(model, folder) + write_files(Path(folder, "driver"), driver)
+    return export_verilog(model, folder, profile) + write_files(Path(folder, "driver"), driver)

@@ -64,8 +64,14 @@ def write_top(shape: Shape, board: Board, source: Input, folder: Path) -> dict[s
 def synthesise(flow: Flow, folder: Path) -> None:
     """From top.il to top.json. Yosys can lose part of a multiplier and still exit with 0."""
     log.info("synthesising")
-    steps = f"read_rtlil top.il; {RELAX_MEMORIES}; tee -q -o multipliers.txt select -list a:keep w:product %i"
-    said = yosys(f"{steps}; {flow.synthesis} -top top; write_json top.json", folder)
+    steps = [
+        "read_rtlil top.il",
+        RELAX_MEMORIES,
+        "tee -q -o multipliers.txt select -list a:keep w:product %i",
+        f"{flow.synthesis} -top top",
+        "write_json top.json",
+    ]
+    said = yosys("; ".join(steps), folder)
     if "Driver-driver conflict" in said:
         raise TimbrelError("Yosys miscompiled the design: it reports a driver-driver conflict")
 
@@ -92,9 +98,15 @@ def flash_contents(bitstream: bytes, image: Image, board: Board) -> bytes:
     return bitstream.ljust(board.weights_at, b"\xff") + image.data
 
 
-def build(model: Model, board: Board, folder: PathLike, source: Input | None = None) -> Build:
+def build(
+    model: Model,
+    board: Board,
+    folder: PathLike,
+    source: Input | None = None,
+    profile: str = "small",
+) -> Build:
     """Make a bitstream. Raises if the design does not fit or does not meet timing."""
-    source, image, platform = source or Input(), pack(model), board.platform()
+    source, image, platform = source or Input(), pack(model, profile), board.platform()
     flow, clock_mhz = flow_for(platform), platform.default_clk_frequency / 1e6
     check_capacity(image.shape, flow, board.name)
     if not tool_path(flow.place[0]).exists():

@@ -5,6 +5,7 @@ from timbrel.errors import TimbrelError
 from timbrel_hw.boards.flows import Flow
 from timbrel_hw.engine.instruction import Opcode
 from timbrel_hw.engine.shape import Shape
+from timbrel_hw.profiles import SMALL
 
 _SPRAM_WORDS, _SPRAM_WIDTH = 16384, 16
 _UP5K_VECTOR = 2048
@@ -19,6 +20,8 @@ def check_capacity(shape: Shape, flow: Flow, board: str) -> None:
             short = f"the model needs {amount:,} {what}, and {board} has {available:,}"
             raise TimbrelError(f"{short}; {remedy}")
 
+    if shape.profile != SMALL and not flow.takes_fast:
+        raise TimbrelError(f"{board} has too few DSP blocks for that profile; use --profile small")
     memories = [(shape.rows, shape.row_bits), (4 * shape.sums_size, WORD_BITS)]
     if not flow.spram:
         need(sum(d * w for d, w in memories) // 8, flow.ram_bits // 8, "bytes of block RAM")

@@ -24,6 +24,7 @@ class Flow:
     ram_bits: int
     """All the memory that can hold weights and sums."""
     spram: bool = False
+    takes_fast: bool = False
     shares_flash: bool = True
     """Whether the bitstream lies in the same flash as the weights."""
     extra: str | None = None
@@ -31,8 +32,8 @@ class Flow:
 
 
 _SPRAM_BITS, _BLOCK_BITS = 256 * 1024, 18 * 1024
-_BLOCKS = {"LFE5U-25F": 56, "LFE5U-45F": 108, "LFE5U-85F": 208, "GW1NR-9C": 26}
-_BLOCKS_FOR_THE_REST = 10
+_BLOCKS = {"LFE5U-25F": 56, "LFE5U-45F": 108, "LFE5U-85F": 208, "GW1N-9C": 26}
+_BLOCKS_FOR_THE_REST = 13
 
 
 def _block_ram_bits(part: str) -> int:
@@ -65,17 +66,19 @@ def flow_for(platform: Platform) -> Flow:
             "top.bit",
             *("TRELLIS_COMB", "MULT18X18D", "DP16KD"),
             ram_bits=ram_bits,
+            takes_fast=True,
             extra="ecp5",
         )
     if isinstance(platform, GowinPlatform):
+        family = platform.family.replace("GW1NR", "GW1N")  # The R is a PSRAM beside the same die.
         return Flow(
             "synth_gowin -nowidelut",
-            f"nextpnr-himbaechel-gowin --device {platform.part} --vopt family={platform.family} "
+            f"nextpnr-himbaechel-gowin --device {platform.part} --vopt family={family} "
             "--vopt cst=top.cst --write top.pnr.json".split(),
-            f"gowin_pack -d {platform.family} --mspi_as_gpio -o top.fs top.pnr.json".split(),
+            f"gowin_pack -d {family} --mspi_as_gpio -o top.fs top.pnr.json".split(),
             "top.fs",
             *("LUT4", "MULT18X18", "BSRAM"),
-            ram_bits=_block_ram_bits(platform.family),
+            ram_bits=_block_ram_bits(family),
             shares_flash=False,
             extra="gowin",
         )

@@ -58,7 +58,7 @@ class Device(wiring.Component):
                 f"the clock of {frequency:,} Hz is not within 2% of 12 or more times {BAUD:,} baud"
             )
         self._microphone = source.microphone and MicrophoneInput(source.microphone, frequency)
-        self._pipeline = Pipeline(shape, source.microphone and source.rule)
+        self._pipeline = Pipeline(shape, source.rule if source.microphone else None)
         self._flash = FlashReader(weights_at, frequency)
         self._receiver, self._transmitter = Receiver(divisor), Transmitter(divisor)
         sizes = {Reply.STATUS: STATUS.size // 8, Reply.RESULT: 2}

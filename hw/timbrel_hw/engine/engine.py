@@ -106,7 +106,7 @@ class Engine(wiring.Component):
             request.held.eq(self._mac_array.held),
             self._mac_array.i.payload.quotient.eq(statistics.o.payload),
         ]
-        with m.If(call.payload.as_value() >= Call.CLEAR.value):
+        with m.If(call.payload >= Call.CLEAR):
             m.d.comb += [statistics.i.valid.eq(call.valid), call.ready.eq(statistics.i.ready)]
         with m.If(statistics.written):
             m.d.comb += self._sequencer.written.eq(1)

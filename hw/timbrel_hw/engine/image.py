@@ -25,6 +25,7 @@ from timbrel_hw.engine.instruction import (
     Opcode,
 )
 from timbrel_hw.engine.shape import Shape
+from timbrel_hw.profiles import find_profile
 
 CRC_BYTES = 4
 _BINARY = {
@@ -83,7 +84,8 @@ class Instruction:
 
 def _packed(fields: Iterable[tuple[ArrayLike, int]]) -> Ints:
     """Signed values side by side, each in its number of bits, the first lowest."""
-    rows, at = np.zeros((), np.uint64), 0
+    rows: Ints = np.zeros((), np.uint64)
+    at = 0
     for values, bits in fields:
         rows = rows | (np.asarray(values, np.int64) % (1 << bits)).astype(np.uint64) << at
         at += bits
@@ -227,7 +229,7 @@ def _check_limits(shape: Shape) -> None:
             )
 
 
-def pack(model: Model) -> Image:
+def pack(model: Model, profile: str = "small") -> Image:
     """The weight image of a model, and the shape of the design that runs it."""
     program = model.program
     packer = _Packer(program)
@@ -245,6 +247,7 @@ def pack(model: Model) -> Image:
         opcodes=tuple(code for code in Opcode if any(each.opcode == code for each in instructions)),
         tables=model.tables,
         powers=model.powers,
+        profile=find_profile(profile),
     )
     _check_limits(shape)
     rows = [row for each in instructions for row in each.rows(numbers_at)] + packer.numbers

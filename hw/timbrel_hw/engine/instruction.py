@@ -1,7 +1,9 @@
 """The format of a weight image's rows: instructions, and the numbers that they point at."""
 
+from enum import IntEnum
+
 from amaranth.hdl import signed
-from amaranth.lib import data, enum
+from amaranth.lib import data
 
 from timbrel.arithmetic import WORD_BITS
 from timbrel.program.operations import BIAS_BITS, MAX_SHIFT
@@ -10,7 +12,7 @@ LANES = 4
 ADDRESS_BITS = 14
 
 
-class Opcode(enum.Enum, shape=5):  # type: ignore[call-arg]
+class Opcode(IntEnum):
     """Those of `timbrel.program.operations`, and five that pace a turn."""
 
     FILL = 0

@@ -1,9 +1,10 @@
 """The MAC array, which sums the terms of topics, projections, distances and filters exactly."""
 
+from enum import IntEnum
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal, Value, signed
-from amaranth.lib import data, enum, wiring
+from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from timbrel.program.operations import BIAS_BITS
@@ -15,7 +16,7 @@ from timbrel_hw.parts.registers import delayed, register
 from timbrel_hw.parts.streams import flow
 
 
-class Source(enum.Enum, shape=3):  # type: ignore[call-arg]
+class Source(IntEnum):
     """What a term adds to the total."""
 
     NOTHING = 0
@@ -88,7 +89,8 @@ class MacArray(wiring.Component):
             m.d.sync += total.eq(Mux(chosen.first, addend, total + addend))
         final = self.o.payload.final
         m.d.sync += final.eq(chosen.final)
-        m.d.comb += [self.o.valid.eq(valid[4] & summed.last), self.idle.eq(~Cat(valid).any())]
+        m.d.comb += self.o.valid.eq(valid[4] & summed.last)
+        m.d.comb += self.idle.eq(~Cat(valid[:4], self.o.valid).any())
         return m
 
     def _lanes(self, m: Module) -> Value:

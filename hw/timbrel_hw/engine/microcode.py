@@ -1,14 +1,15 @@
 """The steps that make one element of each instruction."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
-from amaranth.lib import data, enum
+from amaranth.lib import data
 
 from timbrel_hw.engine.instruction import Opcode
 from timbrel_hw.engine.mac_array import Source
 
 
-class Call(enum.Enum, shape=4):  # type: ignore[call-arg]
+class Call(IntEnum):
     """Work for a slower unit. It begins when the MAC array is idle, and the next step waits."""
 
     NOTHING = 0

@@ -58,8 +58,9 @@ class Reporter(wiring.Component):
         ]
         index = Signal(range(len(words)))
         at_score = index == len(words) - 1
+        shows_scores = labelled | (index >= HEADER_WORDS)
         m.d.comb += [
-            self.o.valid.eq(self.i.valid & (~labelled | self.scores.valid)),
+            self.o.valid.eq(self.i.valid & (~shows_scores | self.scores.valid)),
             o.word.eq(Array(words)[index]),
             o.last.eq(Mux(labelled, at_score & scores.last, index == HEADER_WORDS - 1)),
             self.scores.ready.eq(moves(self.o) & at_score),

@@ -52,9 +52,7 @@ class Sequencer(wiring.Component):
         fresh, cursor = register(1, "fresh"), register(ADDRESS_BITS, "cursor")
         step = self._look_up(m, now, place)
 
-        def among(*opcodes: Opcode) -> Value:
-            return now.opcode.as_value().matches(*(o.value for o in opcodes))
-
+        among = now.opcode.matches
         stays = step.repeat & (term != now.terms[: len(term)])
         longest = max(self._shape.vector_size, self._shape.sums_size, self._shape.most_codewords)
         final = now.count[: longest.bit_length()] == 1

@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from timbrel.arithmetic import WORD_BITS, Ints
 from timbrel.frontend.tables import Tables
 from timbrel.program.operations import BIAS_BITS, MAX_TAPS
 from timbrel_hw.engine.instruction import LANES, Opcode, row_bits
+from timbrel_hw.profiles import SMALL, Profile
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,8 @@ class Shape:
     opcodes: tuple[Opcode, ...]
     tables: Tables
     powers: Ints
+    profile: Profile = SMALL
+    """No part of the fingerprint."""
 
     @property
     def row_bits(self) -> int:
@@ -53,6 +57,5 @@ class Shape:
     @property
     def fingerprint(self) -> int:
         """A CRC-32 of the shape. An image's own CRC starts from it, so no other design takes it."""
-        opcodes = [opcode.value for opcode in self.opcodes]
-        parts = [list(self.sizes.values()), opcodes, *self.tables, self.powers]
+        parts: list[Any] = [list(self.sizes.values()), self.opcodes, *self.tables, self.powers]
         return zlib.crc32(np.concatenate(parts, axis=None).astype("<i4").tobytes())

@@ -12,6 +12,7 @@ from timbrel_hw.engine.vectors import WORD
 from timbrel_hw.parts.memory import ram, rom
 from timbrel_hw.parts.registers import register
 from timbrel_hw.parts.serial import Ratio
+from timbrel_hw.parts.streams import moves
 
 
 def class_layout(classes: int) -> data.StructLayout:
@@ -54,8 +55,6 @@ class Softmax(wiring.Component):
             powers.addr.eq(gap[:LOGIT_FRACTION]),
             ratio.i.payload.eq(weight),
             ratio.whole.eq(total),
-            ratio.o.ready.eq(self.o.ready),
-            self.o.valid.eq(ratio.o.valid),
         ]
         m.d.comb += [o.logit.eq(read.data), o.score.eq(ratio.o.payload)]
         m.d.comb += [o.best.eq(best), o.last.eq(last)]
@@ -89,9 +88,11 @@ class Softmax(wiring.Component):
                     m.d.comb += advance.eq(1)
                     m.d.sync += [total.eq(total + weight), summed.eq(last)]
                     m.next = "ReadLogit"
-            with m.State("Offer"), m.If(self.o.valid & self.o.ready):
-                m.d.comb += advance.eq(1)
-                m.next = "ReadLogit"
-                with m.If(last):
+            with m.State("Offer"):
+                m.d.comb += [self.o.valid.eq(ratio.o.valid), ratio.o.ready.eq(self.o.ready)]
+                m.d.comb += advance.eq(moves(self.o))
+                with m.If(advance & last):
                     m.next = "Take"
+                with m.Elif(advance):
+                    m.next = "ReadLogit"
         return m

@@ -23,7 +23,7 @@ PARTS = SUM_BITS // WORD_BITS
 class Statistics(wiring.Component):
     """Carries out the `Call`s on sums. It takes a request when it is done, so it stores none.
 
-    Sums lie in 16-bit parts, so that 4,096 fit one SPRAM. Adding to one takes 7 cycles; dividing,
+    Sums lie in 16-bit parts, so that 4,096 fit one SPRAM. Adding to one takes 6 cycles; dividing,
     a bit at a time, 50; and a root 18. `o` is the quotient or the root, and stays until the next.
     """
 
@@ -38,9 +38,9 @@ class Statistics(wiring.Component):
         m = Module()
         i, quotient = self.i.payload, self.o.payload
         sums = m.submodules.sums = BulkRam(4 * max(self._shape.sums_size, 1), WORD_BITS)
-        n = register(range(SUM_BITS), "n")
+        n = Signal(range(SUM_BITS))
         part = n[-2:]
-        reads = i.call.as_value().matches(Call.DIVIDE, Call.DIVIDE_INVERTED, Call.SCALE)
+        reads = i.call.matches(Call.DIVIDE, Call.DIVIDE_INVERTED, Call.SCALE)
         index = Mux(reads, i.a, Mux(i.call == Call.COUNT, i.total, i.to))
         m.d.comb += sums.address.eq(Cat(part, index))
 
@@ -65,7 +65,7 @@ class Statistics(wiring.Component):
 
         with m.FSM() as control:
             with m.State("Wait"):
-                m.d.sync += [n.eq(0), carry.eq(0), remainder.eq(0)]
+                m.d.sync += [carry.eq(0), remainder.eq(0)]
                 with m.If(self.i.valid & (reads | rooting)):
                     m.d.sync += [n.eq(SUM_BITS - 1), quotient.eq(0)]
                     with m.If(rooting):
@@ -73,7 +73,7 @@ class Statistics(wiring.Component):
                     with m.Else():
                         m.next = "Prime"
                 with m.Elif(self.i.valid):
-                    m.next = "Read"
+                    m.next = "Write"
             with m.State("Read"):
                 m.next = "Write"
             with m.State("Write"):
@@ -82,6 +82,7 @@ class Statistics(wiring.Component):
                 m.next = "Read"
                 with m.If(part == PARTS - 1):
                     m.d.comb += [self.i.ready.eq(1), self.written.eq(1)]
+                    m.d.sync += n.eq(0)
                     m.next = "Wait"
             with m.State("Prime"):
                 m.d.sync += n.eq(n - 1)
@@ -101,6 +102,7 @@ class Statistics(wiring.Component):
                     m.next = "Done"
             with m.State("Done"):
                 m.d.comb += [self.i.ready.eq(1), self.o.valid.eq(1)]
+                m.d.sync += n.eq(0)
                 m.next = "Wait"
 
         if Opcode.MULTIPLY_SUMS in self._shape.opcodes:

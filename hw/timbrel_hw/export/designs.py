@@ -4,11 +4,13 @@ from timbrel.frontend.tables import Tables
 from timbrel_hw.bus.core import CORE, AxiCore
 from timbrel_hw.engine.shape import Shape
 from timbrel_hw.export.text import documented, render
+from timbrel_hw.frontend.cores import MfccAlone
 from timbrel_hw.frontend.front_end import FrontEnd
-from timbrel_hw.frontend.streams import COLUMN_ORDER, TURN, Kind
+from timbrel_hw.frontend.streams import COLUMN_ORDER, MFCC_COLUMNS, TURN, Kind
 from timbrel_hw.pipeline import TOP, Pipeline
+from timbrel_hw.profiles import Profile
 
-FRONT_END = f"{TOP}_frontend"
+FRONT_END, MFCC = f"{TOP}_frontend", f"{TOP}_mfcc"
 
 
 def _waivers(*tops: str) -> dict[str, str]:
@@ -23,7 +25,9 @@ def core_files(shape: Shape) -> dict[str, str]:
     return verilog | _waivers(TOP, CORE)
 
 
-def frontend_files(tables: Tables) -> dict[str, str]:
-    """The front end alone, by name."""
-    verilog = documented(FrontEnd(tables), FRONT_END, order=COLUMN_ORDER, turn=TURN, Kind=Kind)
-    return verilog | _waivers(FRONT_END)
+def frontend_files(tables: Tables, profile: Profile) -> dict[str, str]:
+    """The front end alone, and the MFCC core alone, by name."""
+    front_end = FrontEnd(tables, profile=profile)
+    verilog = documented(front_end, FRONT_END, order=COLUMN_ORDER, turn=TURN, Kind=Kind)
+    verilog |= documented(MfccAlone(tables, profile), MFCC, order=MFCC_COLUMNS)
+    return verilog | _waivers(FRONT_END, MFCC)

@@ -10,6 +10,7 @@ from timbrel_hw.export.designs import core_files, frontend_files
 from timbrel_hw.export.text import render
 from timbrel_hw.export.vectors import bench_files
 from timbrel_hw.export.weights import weight_files
+from timbrel_hw.profiles import find_profile
 
 
 def export_weights(model: Model, folder: PathLike) -> list[Path]:
@@ -17,9 +18,9 @@ def export_weights(model: Model, folder: PathLike) -> list[Path]:
     return write_files(folder, weight_files(model, pack(model)))
 
 
-def export_verilog(model: Model, folder: PathLike) -> list[Path]:
+def export_verilog(model: Model, folder: PathLike, profile: str = "small") -> list[Path]:
     """Write the design for the model's shape, its weights and its bench, and list the files."""
-    image = pack(model)
+    image = pack(model, profile)
     files = {
         **core_files(image.shape),
         **weight_files(model, image),
@@ -31,6 +32,6 @@ def export_verilog(model: Model, folder: PathLike) -> list[Path]:
     return write_files(folder, files)
 
 
-def export_frontend(model: Model, folder: PathLike) -> list[Path]:
-    """Write the front end alone, with the model's tables built in, and list the files."""
-    return write_files(folder, frontend_files(model.tables))
+def export_frontend(model: Model, folder: PathLike, profile: str = "small") -> list[Path]:
+    """Write the front end and the MFCC core, with the model's tables, and list the files."""
+    return write_files(folder, frontend_files(model.tables, find_profile(profile)))

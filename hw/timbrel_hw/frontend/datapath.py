@@ -1,17 +1,18 @@
 """The one multiply-accumulate path that the window, the FFT, the mel bands and the DCT share."""
 
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
 from amaranth.hdl import Cat, Module, Mux, Signal, Value, signed
-from amaranth.lib import data, enum, wiring
+from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 
 from timbrel.frontend.definition import DATA_BITS, FRAME, POINTS, PRODUCT_SHIFT
 from timbrel.frontend.fft import QUARTER
 from timbrel.frontend.tables import Tables
 from timbrel_hw.parts.memory import ram, rom
-from timbrel_hw.parts.multiplier import DSP_BITS, Multiplier
+from timbrel_hw.parts.multiplier import DSP_BITS, long_product
 from timbrel_hw.parts.registers import delayed, register
 
 # Where each table lies in the coefficient ROM. The sine comes first.
@@ -20,7 +21,7 @@ RISE, WINDOW, DCT = POINTS, 2 * POINTS, 2 * POINTS + FRAME // 2
 RE, IM = 0, 1
 
 
-class Factor(enum.Enum, shape=2):  # type: ignore[call-arg]
+class Factor(IntEnum):
     """What is made of a coefficient c."""
 
     PLAIN = 0
@@ -31,7 +32,7 @@ class Factor(enum.Enum, shape=2):  # type: ignore[call-arg]
     """2c, with the sign of the value that it multiplies."""
 
 
-class Keep(enum.Enum, shape=2):  # type: ignore[call-arg]
+class Keep(IntEnum):
     """What the `kept` register takes from a sum."""
 
     NOTHING = 0
@@ -70,6 +71,7 @@ PASS = wiring.Signature(
         "value": Out(signed(DATA_BITS)),
         "idle": In(1),
         "result": In(signed(DATA_BITS)),
+        "longer": In(1),
     }
 )
 """A unit that drives the datapath from `start` to `done`, and else keeps its outputs at 0."""
@@ -83,13 +85,15 @@ def point(index: Value, part: Value | int) -> Value:
 class Datapath(wiring.Component):
     """A term each cycle. `result` is the latest rounded sum once `idle` is high.
 
-    A stored value can be read six cycles after its last term. Two DSP blocks and eight block RAMs.
+    Four cycles after a last term, `longer` says whether its sum is at least `kept`. A stored value
+    can be read after six. Two DSP blocks and eight block RAMs.
     """
 
     def __init__(self, tables: Tables) -> None:
         self._coefficients = np.r_[tables.sine, tables.rise, tables.window, tables.dct.ravel()]
         word = signed(DATA_BITS)
-        super().__init__({"step": In(STEP), "value": In(word), "idle": Out(1), "result": Out(word)})
+        outputs = {"idle": Out(1), "result": Out(word), "longer": Out(1)}
+        super().__init__({"step": In(STEP), "value": In(word)} | outputs)
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
@@ -110,6 +114,7 @@ class Datapath(wiring.Component):
 
         kept, home = register(signed(DATA_BITS), "kept"), register(len(write.addr), "home")
         gap = (kept + ~self.result)[:DATA_BITS].as_signed()
+        m.d.comb += self.longer.eq(gap[-1])
         with m.If(valid[4] & summed.first):
             m.d.sync += home.eq(summed.address)
             with m.If(summed.keep == Keep.LOWER):
@@ -118,7 +123,9 @@ class Datapath(wiring.Component):
         with m.If(valid[4] & summed.last):
             with m.If(summed.keep == Keep.LOWER):
                 m.d.sync += kept.eq(gap)
-            with m.Elif((summed.keep == Keep.RESULT) | ((summed.keep == Keep.LONGER) & gap[-1])):
+            with m.Elif(
+                (summed.keep == Keep.RESULT) | ((summed.keep == Keep.LONGER) & self.longer)
+            ):
                 m.d.sync += kept.eq(self.result)
 
         from_kept = valid[5] & stored.last & stored.store_kept
@@ -136,10 +143,4 @@ class Datapath(wiring.Component):
         flips = Cat((negates | (step.factor == Factor.REST)).replicate(DSP_BITS - 1), negates)
         factor = Signal(signed(DSP_BITS))
         m.d.comb += factor.eq((Mux(projects, coefficient << 1, coefficient) ^ flips) + negates)
-
-        # Both halves are signed, so the high one makes up for the low one's sign.
-        low = m.submodules.low = Multiplier()
-        high = m.submodules.high = Multiplier()
-        m.d.comb += [low.a.eq(value[:DSP_BITS]), high.a.eq(value[DSP_BITS:] + value[DSP_BITS - 1])]
-        m.d.comb += [low.b.eq(factor), high.b.eq(factor)]
-        return Cat(low.o[:DSP_BITS], high.o + low.o.shift_right(DSP_BITS)).as_signed()
+        return long_product(m, "product", value, factor)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import C, Cat, Module, Mux, Signal, Value
+from amaranth.hdl import Array, C, Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In
 from amaranth.utils import exact_log2
@@ -12,6 +12,9 @@ from timbrel.frontend.fft import QUARTER
 from timbrel_hw.frontend.datapath import IM, PASS, UNITY, WINDOW, ZERO, Factor, Keep, point
 from timbrel_hw.frontend.streams import CENTRED
 from timbrel_hw.parts.registers import register
+
+SEARCH = (2, 5, 3, 4, 1, 0), (2, 5, 3, 4, 6, 7)
+"""The directions tried for a bin. The first two tell on which side of the diagonal it lies."""
 
 
 class Window(wiring.Component):
@@ -66,8 +69,8 @@ def _turn(m: Module, step: data.View, angle: Value, cosine: Value, negated: Valu
 class Spectrum(wiring.Component):
     """Transforms the points in place, and leaves each bin's magnitude in its imaginary part.
 
-    Half a butterfly is three terms: a, then b's other part, then b's own. That makes 6,144 cycles
-    for the FFT; the split takes 1,276 and the magnitudes 4,080.
+    Half a butterfly is three terms: a, then b's other part, then b's own. The second is left out
+    where the sine is zero. The FFT takes 5,634 cycles, the split 1,276 and the magnitudes 3,060.
     """
 
     def __init__(self) -> None:
@@ -81,15 +84,16 @@ class Spectrum(wiring.Component):
         term = Signal(range(3))
         span = Signal(range(POINTS), init=1)
         angle = Signal(range(POINTS))
-        direction = Signal(range(DIRECTIONS))
+        tried = Signal(range(len(SEARCH[0])))
+        steep = Signal()
         mirror = (-k)[: len(k)]
         turned = (term == 2) & part
 
-        def butterfly(a: Value, b: Value, *, crosses: bool = True) -> None:
+        def butterfly(a: Value, b: Value, *, crosses: Value | int = 1) -> None:
             m.d.comb += [step.valid.eq(1), step.first.eq(term == 0), step.last.eq(term == 2)]
             m.d.comb += [step.keep.eq(Keep.LOWER), step.store_result.eq(1), step.store_kept.eq(1)]
             m.d.comb += step.address.eq(point(Mux(term == 0, a, b), part ^ (term == 1)))
-            m.d.sync += term.eq(term + (1 if crosses else 2))
+            m.d.sync += term.eq(term + Mux(crosses, 1, 2))
             with m.If(term == 0):
                 m.d.comb += step.coefficient.eq(UNITY)
             with m.If(term == 2):
@@ -110,7 +114,7 @@ class Spectrum(wiring.Component):
             with m.State("Transform"):
                 within = Cat(span[bit + 1 :].any() for bit in range(len(span)))
                 a = ((k & ~within) << 1 | k & within)[: len(k)]
-                butterfly(a, a | span)
+                butterfly(a, a | span, crosses=angle != 0)
                 with m.If(term != 0):
                     _turn(m, step, angle, term == 2, (term == 1) & part)
                 with m.If(turned):
@@ -121,7 +125,7 @@ class Spectrum(wiring.Component):
                             m.next = "Transformed"
             once_idle("Transformed", "Separate")
             with m.State("Separate"):
-                butterfly(k, mirror, crosses=False)
+                butterfly(k, mirror, crosses=0)
                 with m.If(term != 0):
                     _turn(m, step, C(QUARTER, len(k)), C(0), part)
                 with m.If(turned & (k == QUARTER - 1)):
@@ -138,7 +142,9 @@ class Spectrum(wiring.Component):
                     m.next = "Whole"
             once_idle("Whole", "Magnitudes")
             with m.State("Magnitudes"):
+                direction = Array(map(Array, SEARCH))[steep][tried]
                 bearing = Cat(1, direction).shift_left(exact_log2(QUARTER // (2 * DIRECTIONS)))
+                last_try = tried == len(SEARCH[0]) - 1
                 m.d.comb += [
                     step.valid.eq(1),
                     step.first.eq(part != IM),
@@ -146,11 +152,15 @@ class Spectrum(wiring.Component):
                     step.address.eq(point(k, part)),
                     step.coefficient.eq(Cat(bearing[: len(k) - 1], part != IM)),
                     step.factor.eq(Factor.PROJECTION),
-                    step.keep.eq(Mux(direction == 0, Keep.RESULT, Keep.LONGER)),
-                    step.store_kept.eq(direction.all()),
+                    step.keep.eq(Mux(tried == 0, Keep.RESULT, Keep.LONGER)),
+                    step.store_kept.eq(last_try),
                 ]
-                m.d.sync += Cat(part, direction, k).eq(Cat(part, direction, k) + 1)
-                with m.If(Cat(part, direction, k).all()):
-                    m.d.comb += self.done.eq(1)
-                    m.next = "Wait"
+                m.d.sync += Cat(part, tried).eq(Cat(part, tried) + 1)
+                with m.If(part & (tried == 3)):  # The second projection has just been summed.
+                    m.d.sync += steep.eq(self.longer)
+                with m.If(part & last_try):
+                    m.d.sync += [tried.eq(0), k.eq(k + 1)]
+                    with m.If(k.all()):
+                        m.d.comb += self.done.eq(1)
+                        m.next = "Wait"
         return m

@@ -14,7 +14,7 @@ from timbrel_hw.frontend.streams import CENTRED, FEATURES
 
 
 class Mfcc(wiring.Component):
-    """From 400 centred samples to `MFCC_COLUMNS`, one frame at a time, in about 13,400 cycles."""
+    """From 400 centred samples to `MFCC_COLUMNS`, one frame at a time, in about 11,900 cycles."""
 
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
@@ -42,4 +42,5 @@ class Mfcc(wiring.Component):
         ]
         for unit in (window, spectrum, mel):
             m.d.comb += [unit.idle.eq(datapath.idle), unit.result.eq(datapath.result)]
+            m.d.comb += unit.longer.eq(datapath.longer)
         return m

@@ -1,7 +1,9 @@
 """What flows into, through and out of the front end."""
 
+from enum import IntEnum
+
 from amaranth.hdl import signed
-from amaranth.lib import data, enum, stream
+from amaranth.lib import data, stream
 
 from timbrel.arithmetic import WORD_BITS
 from timbrel.frontend import definition as d
@@ -21,7 +23,7 @@ NARROW = stream.Signature(
 """The top bits of the same frames, and the ends of turns between them."""
 
 
-class Kind(enum.Enum, shape=2):  # type: ignore[call-arg]
+class Kind(IntEnum):
     """What a beat of `FEATURES` holds in its value."""
 
     COLUMN = 0

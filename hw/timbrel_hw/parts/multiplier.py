@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Signal, signed
+from amaranth.hdl import Cat, Module, Signal, Value, signed
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -32,3 +32,17 @@ class Multiplier(wiring.Component):
         m.d.sync += [a.eq(self.a), b.eq(self.b), product.eq(a * b)]
         m.d.comb += self.o.eq(product)
         return m
+
+
+def long_halves(value: Value) -> tuple[Value, Value]:
+    """32 bits as two signed halves, of which the high one makes up for the low one's sign."""
+    return value[:DSP_BITS], value[DSP_BITS:] + value[DSP_BITS - 1]
+
+
+def long_product(m: Module, name: str, value: Value, factor: Value) -> Value:
+    """32 bits times 16, from two multipliers."""
+    low = m.submodules[f"{name}_low"] = Multiplier()
+    high = m.submodules[f"{name}_high"] = Multiplier()
+    for multiplier, half in zip((low, high), long_halves(value), strict=True):
+        m.d.comb += [multiplier.a.eq(half), multiplier.b.eq(factor)]
+    return Cat(low.o[:DSP_BITS], high.o + low.o.shift_right(DSP_BITS)).as_signed()

@@ -52,7 +52,7 @@ def board_run(
 ) -> Run:
     """Switch the board on, with these contents in its flash and words in its microphone."""
     addresses = np.arange(BOARD.weights_at, len(flash))
-    send = {
+    send: dict[str, Sequence[int] | Ints] = {
         "flash": addresses << 8 | np.frombuffer(flash, np.uint8)[addresses],
         "words": np.asarray(words, np.int64) % (1 << SAMPLE_BITS),
         "host_sends": list(host_sends),

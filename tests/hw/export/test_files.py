@@ -77,7 +77,7 @@ def test_no_file_names_a_folder_of_the_machine(exported, frontend):
             assert not re.search(r"(?<![\w.])/\w+/\w+|\.py\b", path.read_text()), path.name
 
 
-@pytest.mark.parametrize("top", ["timbrel", "timbrel_axi", "timbrel_frontend"])
+@pytest.mark.parametrize("top", ["timbrel", "timbrel_axi", "timbrel_frontend", "timbrel_mfcc"])
 def test_the_header_names_every_port(verilog, top):
     header, ports = re.split(rf"\nmodule {top}\((.*?)\)", verilog[top].read_text(), flags=re.S)[:2]
     named = re.findall(r"^//   ([a-z_]+)\b", header, re.MULTILINE)

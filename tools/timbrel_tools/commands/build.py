@@ -7,7 +7,15 @@ from typing import Annotated
 import typer
 
 import timbrel
-from timbrel_tools.commands.options import BoardName, Folder, Json, LongestTurn, ModelName, Pause
+from timbrel_tools.commands.options import (
+    BoardName,
+    Folder,
+    Json,
+    LongestTurn,
+    ModelName,
+    Pause,
+    Profile,
+)
 from timbrel_tools.terminal import show
 
 _INPUTS = "uart, inmp441, ics43434 or sph0645."
@@ -17,6 +25,7 @@ def build(
     model: ModelName = "emodb",
     board: BoardName = "icebreaker",
     source: Annotated[str, typer.Option("--input", help=_INPUTS)] = "uart",
+    profile: Profile = "small",
     pause: Pause = None,
     longest: LongestTurn = None,
     output: Folder = Path("build"),
@@ -28,4 +37,5 @@ def build(
     from timbrel_hw.device.device import Input
 
     chosen = Input.named(source, pause=pause, longest=longest)
-    show(asdict(building.build(timbrel.load(model), find_board(board), output, chosen)), as_json)
+    made = building.build(timbrel.load(model), find_board(board), output, chosen, profile)
+    show(asdict(made), as_json)

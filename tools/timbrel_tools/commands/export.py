@@ -6,7 +6,7 @@ import typer
 
 import timbrel
 from timbrel.errors import TimbrelError
-from timbrel_tools.commands.options import Folder, ModelName
+from timbrel_tools.commands.options import Folder, ModelName, Profile
 from timbrel_tools.terminal import printable
 
 
@@ -15,18 +15,22 @@ def export(
     to: Annotated[str, typer.Option(help="verilog, c, onnx or weights.")],
     output: Folder,
     unit: Annotated[
-        str | None, typer.Option(help="With --to verilog, `frontend` for the front end alone.")
+        str | None,
+        typer.Option(help="With --to verilog, `frontend` for the front end and the MFCC core."),
     ] = None,
+    profile: Profile = "small",
 ) -> None:
     """Write files for your own tool flow."""
     if unit is None:
         from timbrel_tools import backends
 
-        paths = backends.export(timbrel.load(model), to, output)
+        # Only the Verilog depends on the profile.
+        options = {"profile": profile} if to == "verilog" else {}
+        paths = backends.export(timbrel.load(model), to, output, **options)
     elif (to, unit) == ("verilog", "frontend"):
         from timbrel_hw.export import export_frontend
 
-        paths = export_frontend(timbrel.load(model), output)
+        paths = export_frontend(timbrel.load(model), output, profile)
     else:
         raise TimbrelError(
             f"cannot export the unit {unit!r} to {to!r}; there is --to verilog --unit frontend"

@@ -11,7 +11,7 @@ Audio = Annotated[list[Path], typer.Argument(help="WAV, FLAC, OGG or MP3 files."
 Folder = Annotated[Path, typer.Option("--output", "-o", help="The folder to write into.")]
 File = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Profile = Annotated[str, typer.Option(help="How much hardware to spend.")]
+Profile = Annotated[str, typer.Option(help="small, or fast for an ECP5.")]
 Recordings = Annotated[
     list[Path] | None, typer.Argument(help="Audio files; without any, synthetic signals.")
 ]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import timbrel
-from timbrel_tools.commands.options import Json, ModelName, Port, Recordings, Simulator
+from timbrel_tools.commands.options import Json, ModelName, Port, Profile, Recordings, Simulator
 from timbrel_tools.terminal import show
 
 
@@ -14,6 +14,7 @@ def verify(
     model: ModelName,
     audio: Recordings = None,
     sim: Simulator = None,
+    profile: Profile = "small",
     design: Annotated[Path | None, typer.Option(help="Check an earlier Verilog export.")] = None,
     backend: Annotated[str, typer.Option(help="rtl, c or onnx.")] = "rtl",
     port: Port = None,
@@ -38,7 +39,7 @@ def verify(
     elif backend != "rtl":
         outcome = verification.verify_backend(loaded, turns, open_backend(loaded, backend), backend)
     else:
-        outcome = verification.verify(loaded, turns, sim, design, waves)
+        outcome = verification.verify(loaded, turns, sim, design, waves, profile)
     if junit:
         write_file(junit, junit_xml(outcome))
     show(outcome.summary(), as_json)

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
-from random_models import voice
+from random_models import small_model, voice
 
+import timbrel
 from timbrel import TimbrelError
-from timbrel.audio import FULL_SCALE
+from timbrel.audio import FULL_SCALE, read_audio
 from timbrel.frontend.definition import RATE
 from timbrel.listening import TurnRule, find_turns
 from timbrel.microphones import MICROPHONES
@@ -188,3 +189,38 @@ def test_the_decoder_recovers_after_noise():
     messages = [each for byte in line for each in decoder.feed(bytes([byte]))]
     assert messages == [(Reply.RESULT, bytes(range(256)))] * 3
     assert decoder.damaged >= 2
+
+
+@pytest.mark.parametrize(
+    "recipe", ["srsm", *(pytest.param(r, marks=pytest.mark.full) for r in ("default", "lda"))]
+)
+def test_the_synthesised_netlist_gives_the_golden_logits(corpora, toy_manifest, recipe):
+    model, samples = (
+        small_model(toy_manifest, recipe),
+        read_audio(corpora / "emodb/wav/03a01Fa.wav"),
+    )
+    image, samples = pack(model), samples[2000:7600]
+    expected = model.golden(samples).result
+    assert expected.logits
+    design = board_design(image.shape, Input(), netlist=True)
+    run = board_run(
+        in_flash(image), host_sends=booting(image) + turn_messages(samples), linger=150_000
+    )
+    (record,) = find_simulator("verilator").run(design, [run])
+    assert [unpack_result(p) for p in replies(record)[Reply.RESULT]] == [(expected, image.crc)]
+
+
+@pytest.mark.full
+def test_the_shipped_model_listens_to_quiet_speech(corpora):
+    model, rng, source = timbrel.load("emodb"), np.random.default_rng(0), Input.named("inmp441")
+    clips = [read_audio(corpora / f"emodb/wav/{n}.wav") for n in ("03a01Fa", "08a02Tb", "13a01Wb")]
+    at_level = [clip / clip.std() * FULL_SCALE * 10 ** (-60 / 20) for clip in clips]
+    speech = np.concatenate([np.pad(clip, (RATE // 3, RATE * 2 // 3)) for clip in at_level])
+    words = np.rint(rng.normal(speech, FULL_SCALE * 10 ** (-85 / 20))).astype(int)
+    image = pack(model)
+    record = play(board_design(image.shape, source), in_flash(image), words, linger=200_000)
+    expected = found_results(model, source.microphone.samples(words), source.rule)
+    assert sum(bool(result.logits) for result in expected) == len(clips)
+    assert [unpack_result(p) for p in replies(record)[Reply.RESULT]] == [
+        (result, image.crc) for result in expected
+    ]

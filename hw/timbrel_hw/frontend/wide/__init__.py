@@ -1,0 +1,1 @@
+"""The MFCC core of the `fast` profile: a stage for each pass, all at work at once."""
