@@ -1,6 +1,7 @@
 """What `default` trains on: the contours of each turn, and of perturbed copies of it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,14 @@ from timbrel.arithmetic import Ints
 from timbrel.augmentation import perturb
 from timbrel.contours.design import CONTOURS, STATISTICS, contour_network
 from timbrel.data.turns import Turn, make_turn
+from timbrel.frontend.definition import MAX_TURN
 from timbrel.frontend.gate import Status
 
 COPIES = 8
-MAX_FRAMES = 4_000_000
-"""A corpus gets fewer copies, and one at least, if they would hold more speech frames than this."""
+LONG_SHARE, REPEATS = 1 / 8, (2, 4, 8, 16)
+"""Some copies say their sentence several times, or a long turn would be like none in training."""
+MAX_FRAMES = 2_500_000
+"""A corpus gets fewer copies, and one at least, to keep copies times speech frames under this."""
 
 
 class Example(NamedTuple):
@@ -50,4 +54,12 @@ def example(turn: Turn) -> Example:
 def _copies(turn: Turn, seed: int, count: int) -> list[Example]:
     samples, rng = turn.samples(), np.random.default_rng([seed, *turn.digest])
     copies = (make_turn(turn.clip, perturb(samples, rng)) for _ in range(count))
-    return [example(copy) for copy in copies if copy.status == Status.OK]
+    return [example(_perhaps_longer(copy, rng)) for copy in copies if copy.status == Status.OK]
+
+
+def _perhaps_longer(turn: Turn, rng: np.random.Generator) -> Turn:
+    if rng.random() > LONG_SHARE:
+        return turn
+    times = min(rng.choice(REPEATS), MAX_TURN // turn.length)
+    frames, speech = np.tile(turn.frames, (times, 1)), np.tile(turn.speech, times)
+    return replace(turn, frames=frames, speech=speech)

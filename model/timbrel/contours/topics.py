@@ -104,8 +104,7 @@ class ContourTopics(Supervised, TransformerMixin, BaseEstimator):
         self, X: Turns, picks: NDArray[Any], scale: Layer, pooled: int, rng: np.random.Generator
     ) -> Iterator[Batch]:
         """A few frames stand for a turn. That is fast, and its noise holds overfitting back."""
-        frames, lengths = np.concatenate(X), np.array([len(turn) for turn in X])
-        ends = np.cumsum(lengths)
+        lengths = np.array([len(turn) for turn in X])
         centre, spread = np.array(scale, np.float32)
         drift, counts = np.asarray(self.drift, np.float32) * spread, [FRAMES, LAST_FRAMES]
         pools = np.repeat(np.diag(1 / np.array(counts, np.float32)), counts, axis=0)
@@ -115,7 +114,8 @@ class ContourTopics(Supervised, TransformerMixin, BaseEstimator):
             evenly = (np.arange(FRAMES) + phase) / FRAMES * length
             late = np.log1p(-(np.arange(LAST_FRAMES) + phase) / LAST_FRAMES * inside)
             ages = np.hstack([evenly, late / np.log1p(-1 / MEMORY)]).astype(int)
-            x = frames[ends[turns, None] - 1 - ages].astype(np.float32)
+            drawn = zip(turns, -1 - ages, strict=True)
+            x = np.array([X[turn].take(frames, axis=0) for turn, frames in drawn], np.float32)
             x -= centre + drift * rng.standard_normal((TURNS, 1, len(centre)), np.float32)
             x /= spread
             dropout = (rng.random((pooled, TURNS), np.float32) > DROPOUT) / np.float32(1 - DROPOUT)
