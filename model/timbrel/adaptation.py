@@ -52,7 +52,7 @@ def adapt(model: Model, source: Data, to: Data, method: str = "regularise") -> M
     target = Target.fit(new, settings)
     old, new = with_truth(training_clips(source), model.target), with_truth(new, target)
     if model.target.kind == "label":
-        old, new = shared_clips(_labelled(old, model.labels), new)
+        old, new = shared_clips(labelled(old, model.labels), new)
     turns = training_turns(new)
     with threadpool_limits(1):
         adapted = Adaptation(model, training_turns(old)).to(turns, target)[method]
@@ -65,14 +65,14 @@ def adapt(model: Model, source: Data, to: Data, method: str = "regularise") -> M
 
 def shared_clips(ours: Sequence[Clip], theirs: Sequence[Clip]) -> tuple[list[Clip], list[Clip]]:
     """Each corpus's clips of the labels that both have, spelled as in the first."""
-    theirs = _labelled(theirs, {clip.label for clip in ours})
+    theirs = labelled(theirs, {clip.label for clip in ours})
     labels = {clip.label for clip in theirs}
     if len(labels) < 2:
         raise TimbrelError(f"the corpora share {len(labels)} labels, and need two")
-    return _labelled(ours, labels), theirs
+    return labelled(ours, labels), theirs
 
 
-def _labelled(clips: Sequence[Clip], labels: Collection[str]) -> list[Clip]:
+def labelled(clips: Sequence[Clip], labels: Collection[str]) -> list[Clip]:
     """The clips that have one of the labels or a synonym of it, which is then replaced."""
 
     def usual(label: str) -> str:

@@ -8,6 +8,7 @@ from timbrel.recipes import RECIPES
 
 MAX_WORDS = 2048
 MAX_TOPICS = 512
+MAX_UNITS = 512
 MIN_WEIGHT_BITS, MAX_WEIGHT_BITS = 4, 15
 WORD_RECIPES = "vq", "lda", "slda", "rsm", "srsm"
 """Shah et al.'s recipes, which have one codebook of K words."""
@@ -39,6 +40,8 @@ class Settings:
     """The tree head's hierarchy, such as `((angry, happy), (neutral, sad))`."""
     weight_bits: int | None = None
     """The width that the trained weights are rounded to, in place of 12."""
+    units: int | None = None
+    """The number of units that the default recipe learns for each frame."""
 
     def __post_init__(self) -> None:
         if self.recipe not in RECIPES:
@@ -49,8 +52,10 @@ class Settings:
             raise TimbrelError("--tree is for the tree head; add --head tree")
         if self.search and self.recipe not in WORD_RECIPES:
             raise TimbrelError(f"--search is for the recipes {', '.join(WORD_RECIPES)}")
+        if self.units is not None and self.recipe != "default":
+            raise TimbrelError("--units is for the default recipe")
         limits = {"words": (2, MAX_WORDS), "topics": (1, MAX_TOPICS), "seed": (0, 2**32 - 1)}
-        limits["weight_bits"] = MIN_WEIGHT_BITS, MAX_WEIGHT_BITS
+        limits |= {"units": (1, MAX_UNITS), "weight_bits": (MIN_WEIGHT_BITS, MAX_WEIGHT_BITS)}
         for name, (least, most) in limits.items():
             value = getattr(self, name)
             if value is not None and not least <= value <= most:

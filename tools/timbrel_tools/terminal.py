@@ -35,6 +35,23 @@ def show(summary: Mapping[str, Any], as_json: bool, indent: str = "") -> None:
             print(f"{heading:{len(indent) + width}}  {printable(text)}")
 
 
+def as_text(value: Any, small: bool = False) -> str:
+    """A figure or an interval. A `small` one, from 0 to 1, gets another decimal."""
+    if isinstance(value, list):
+        return " to ".join(map(as_text, value))
+    if isinstance(value, float):
+        return f"{value:.3f}" if small else f"{value:.2f}"
+    return "-" if value is None else printable(value)
+
+
+def table(rows: Mapping[str, Mapping[str, Any]]) -> list[str]:
+    """The lines of a table of named rows, under the first row's keys."""
+    header = ["", *next(iter(rows.values()), ())]
+    cells = [[*map(as_text, row)] for row in (header, *([k, *v.values()] for k, v in rows.items()))]
+    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    return ["  ".join([name.ljust(first), *map(str.rjust, row, widths)]) for name, *row in cells]
+
+
 class _Progress(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         prefix = "warning: " if record.levelno >= logging.WARNING else ""

@@ -45,7 +45,7 @@ class Branches:
         weights = task.weights[owners] * np.where(original, ORIGINAL_WEIGHT, 1)
         y, settings = task.y[owners], task.settings
         topics = (ContourRegressor if task.regression else ContourClassifier)(
-            n_units=UNITS,
+            n_units=settings.units or UNITS,
             n_words=settings.words or WORDS,
             n_topics=settings.topics or TOPICS,
             steps=round(effort * np.clip(STEPS_PER_TURN * len(turns), *STEPS)),

@@ -59,7 +59,7 @@ def evaluate(
     rival = settings.for_recipe(against) if against else None
     parts: list[Fold] = []
     if test is None:
-        folds = _within(data, settings, trials)
+        folds = folds_within(data, settings, trials)
     else:
         folds, parts = _across(data, test, settings, trials)
     evaluation = _run(folds, parts, settings, trials)
@@ -69,7 +69,8 @@ def evaluate(
     return evaluation
 
 
-def _within(data: Data, settings: Settings, trials: Trials) -> list[Fold]:
+def folds_within(data: Data, settings: Settings, trials: Trials) -> list[Fold]:
+    """The folds of one corpus, with their audio read and their leaks refused or warned of."""
     clips = trainable(load_clips(data), settings)
     trials.check(clips)
     names = _fold_names(clips, settings, trials)

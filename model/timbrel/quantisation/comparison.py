@@ -8,7 +8,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from timbrel.adaptation import _labelled as labelled
+from timbrel.adaptation import labelled
 from timbrel.audio import split_turns
 from timbrel.data.clip import Clip
 from timbrel.data.corpus import Data, load_clips

@@ -7,9 +7,8 @@ from typing import Annotated
 import typer
 
 import timbrel
-from timbrel_tools.commands.evaluate import _table as table
 from timbrel_tools.commands.options import Data, Folder, Json, ModelName
-from timbrel_tools.terminal import complain, show
+from timbrel_tools.terminal import complain, show, table
 
 _MAX_DROP = "Exit 1 if fixed point is further below float: in UA points, or in correlation."
 

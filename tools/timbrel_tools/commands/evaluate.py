@@ -9,7 +9,7 @@ import typer
 import timbrel
 from timbrel_tools.commands.options import Data, Json
 from timbrel_tools.commands.training_options import with_training_options
-from timbrel_tools.terminal import printable, show
+from timbrel_tools.terminal import as_text, show, table
 
 _SMALL = {"cor", "float_cor", "ccc", "ece", "p_value"}
 """Figures from 0 to 1, which need more decimals than percentages do."""
@@ -61,24 +61,9 @@ def _readable(summary: Mapping[str, Any]) -> dict[str, Any]:
     readable: dict[str, Any] = {}
     for name, value in summary.items():
         if not isinstance(value, Mapping):
-            readable[name] = _text(value, name in _SMALL)
+            readable[name] = as_text(value, name in _SMALL)
         elif all(isinstance(row, Mapping) for row in value.values()):
-            readable[name] = _table(value)
+            readable[name] = table(value)
         else:
-            readable[name] = {key: _text(cell, key in _SMALL) for key, cell in value.items()}
+            readable[name] = {key: as_text(cell, key in _SMALL) for key, cell in value.items()}
     return readable
-
-
-def _text(value: Any, small: bool = False) -> str:
-    if isinstance(value, list):
-        return " to ".join(map(_text, value))
-    if isinstance(value, float):
-        return f"{value:.3f}" if small else f"{value:.2f}"
-    return "-" if value is None else printable(value)
-
-
-def _table(rows: Mapping[str, Mapping[str, Any]]) -> list[str]:
-    header = ["", *next(iter(rows.values()), ())]
-    cells = [[*map(_text, row)] for row in (header, *([k, *v.values()] for k, v in rows.items()))]
-    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-    return ["  ".join([name.ljust(first), *map(str.rjust, row, widths)]) for name, *row in cells]

@@ -24,6 +24,7 @@ _HELP = {
     "search": "Choose K and J by cross-validation inside the training speakers.",
     "as_published": "Use the papers' own rates, raw counts, grids and mean matching.",
     "tree": "The tree head's hierarchy, such as '((angry, happy), (neutral, sad))'.",
+    "units": "The number of units that the default recipe learns for each frame.",
     "weight_bits": "The width of the weights, from 4 to 15; by default 12.",
 }
 

@@ -1,0 +1,1 @@
+"""`timbrel tune`: the smallest model that stays within a given drop in accuracy."""
