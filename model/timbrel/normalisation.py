@@ -55,10 +55,18 @@ def feature_means(network: Network, signals: Mapping[str, Signal]) -> dict[str, 
 def matched(
     network: Network, means: Mapping[str, Floats], turns: Sequence[Turn], *, by_ratio: bool = False
 ) -> tuple[Network, dict[str, Signal]]:
-    """The network that finds these means in the turns' features, and its signals on them."""
-    draft, signals = Draft(turns, network.weight_bits), dict[str, Signal]()
-    for stage in network.stages:
-        if isinstance(stage, Dense) and means.keys() & stage.inputs:
+    """The network that finds these means in the turns' features.
+
+    With it come the inputs and outputs of its stages, from the first that changes.
+    """
+    stages, draft = network.stages, Draft(turns, network.weight_bits)
+    changed = [s for s in stages if isinstance(s, Dense) and means.keys() & s.inputs]
+    first = stages.index(changed[0])
+    read = {name for stage in stages[first:] for name in stage.inputs}
+    kept = [stage.name for stage in stages[:first] if stage.name in read]
+    signals = {s.name: s for s in draft.begin(replace(network, stages=stages[:first]), kept)}
+    for stage in stages[first:]:
+        if isinstance(stage, Dense) and stage in changed:
             inputs = [signals[name] for name in stage.inputs]
             stage = _recentred(stage, inputs, means, network.weight_bits, by_ratio)
         signals[stage.name] = draft.add(stage)

@@ -28,6 +28,7 @@ from timbrel_tools.bench.tables import table
 
 STREAM_SECONDS = 600
 PAUSE_SECONDS = 1, 2.4
+DRAWS = 5
 
 Models = Mapping[Clip, Model]
 """For each clip, a model that never heard its speaker."""
@@ -133,12 +134,20 @@ def _ua(models: Models, results: Mapping[Clip, list[Result]]) -> float:
     return ua(np.array([clip.label for clip in said]), np.array(list(said.values())))
 
 
+def draws(models: Models) -> dict[str, list[Figures]]:
+    """Each channel's figures for `DRAWS` shufflings and noises. One draw moves UA by a point."""
+    heard = [hear(models, TurnRule(), seed) for seed in range(DRAWS)]
+    return {name: [figures[name] for figures in heard] for name in CHANNELS}
+
+
 def measure(corpora: Path) -> str:
-    """The table of `docs/listening.md`."""
+    """Each figure's mean over the draws, and its range."""
     models = held_out_models(load_clips(corpora / "emodb"), Settings(recipe="default"))
     header = "UA, files", "UA, cut", "UA, stream", "found, %", "split", "false turns"
-    rows = [
-        [name, *(f"{figure:.1f}" for figure in figures[:4]), *figures[4:]]
-        for name, figures in hear(models, TurnRule()).items()
-    ]
+    rows = [[name, *map(_spread, np.transpose(each))] for name, each in draws(models).items()]
     return table(["channel", *header], rows)
+
+
+def _spread(values: Floats) -> str:
+    low, high = (f"{round(float(value), 1):g}" for value in (values.min(), values.max()))
+    return low if low == high else f"{values.mean():.1f} ({low} to {high})"
