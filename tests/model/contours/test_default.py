@@ -123,3 +123,28 @@ def test_copies_differ_but_keep_the_voice():
 def test_a_copy_of_the_longest_turn_is_one_turn():
     rng, samples = np.random.default_rng(0), np.resize(voice(), d.MAX_TURN)
     assert max(len(perturb(samples, rng)) for _ in range(4)) == d.MAX_TURN
+
+
+def test_some_copies_are_long_turns(turns):
+    made = examples.make_examples(turns, seed=0)
+    ratios = np.array([len(e.contours) / len(each[0].contours) for each in made for e in each[1:]])
+    assert 0.05 < np.mean(ratios > 1.6) < 0.2
+    assert ratios.max() > 10
+
+
+@pytest.mark.full
+def test_new_speakers_of_real_speech_in_short_and_long_turns(corpora):
+    clips = load_clips(corpora / "emodb" / "manifest.csv")
+    held = [clip for clip in clips if clip.speaker in ("03", "08", "13")]
+    model = timbrel.train([clip for clip in clips if clip not in held])
+    joined = {}
+    for clip in held:
+        joined.setdefault((clip.speaker, clip.label), []).append(clip.samples())
+
+    def accuracy(cases):
+        return np.mean([model.predict(x << 8, d.RATE).label == label for x, label in cases])
+
+    short = accuracy((clip.samples(), clip.label) for clip in held)
+    assert short > 0.75
+    long_turns = ((np.resize(np.hstack(x), 40 * d.RATE), key[1]) for key, x in joined.items())
+    assert accuracy(long_turns) > short - 0.05
