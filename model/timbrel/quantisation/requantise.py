@@ -39,7 +39,7 @@ def _rounded(stage: Stage, inputs: list[Signal], bits: int, network: Network) ->
     match stage:
         case Dense():
             readers = {type(each) for each in network.stages if stage.name in each.inputs}
-            return round_dense(stage, inputs, bits, signs_only=readers == {Sign})
+            return _dense(stage, inputs, bits, signs_only=readers == {Sign})
         case Codebooks(name=name):
             return Codebooks.quantise(name, inputs[0], stage.real_codewords, bits=bits)
         case TopicShares(name=name, real_topics=topics, alpha=alpha, length=length, rounds=rounds):
@@ -53,7 +53,7 @@ def _rounded(stage: Stage, inputs: list[Signal], bits: int, network: Network) ->
     return stage
 
 
-def round_dense(layer: Dense, inputs: list[Signal], bits: int, signs_only: bool = False) -> Dense:
+def _dense(layer: Dense, inputs: list[Signal], bits: int, signs_only: bool) -> Dense:
     """Round a layer's real weights. It keeps its step, unless only its output's signs are read."""
     words = np.hstack([signal.words for signal in inputs])
     covariance = np.atleast_2d(np.cov(words.T, bias=True))
