@@ -40,6 +40,13 @@ def test_folds_give_the_serial_results(both, tmp_path):
     assert serial == spread and serial[0] == 0
 
 
+@pytest.mark.full
+def test_a_sweep_gives_the_serial_results(both, tmp_path):
+    tiny = "--recipe", "vq", "--words", 4
+    serial, spread = both("tune", ".", *tiny, "-o", tmp_path, "--json")
+    assert serial == spread and serial[0] == 0
+
+
 def test_training_gives_the_serial_model(both, tmp_path):
     serial, spread = both("train", ".", "-o", tmp_path / "m", output=tmp_path / "m")
     assert serial == spread and serial[0] == 0
