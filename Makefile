@@ -4,8 +4,8 @@ PYTHON ?= python3
 UV := .tools/uv/bin/uv
 SIMULATORS := .tools/simulators
 CONDA := $(shell command -v micromamba || command -v mamba || command -v conda)
-# The simulators come last, because they bring a Python of their own.
-export PATH := $(CURDIR)/.venv/bin:$(PATH):$(CURDIR)/$(SIMULATORS)/bin
+# The simulators come before the system's, but the Python and compilers that they bring come last.
+export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/$(SIMULATORS)/first:$(PATH):$(CURDIR)/$(SIMULATORS)/bin
 RUN := .venv/bin/
 # The tests fill the cores, so each keeps to one thread.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN)pytest -n auto --dist loadfile
@@ -53,11 +53,14 @@ ifneq ($(CONDA),)
 	@echo "Installing Verilator, Icarus Verilog and CMake from conda-forge into $(SIMULATORS)"
 	$(CONDA) create --quiet --yes --prefix $(CURDIR)/$(SIMULATORS) --override-channels \
 		--channel conda-forge verilator iverilog cmake
+	mkdir -p $(SIMULATORS)/first
+	ln -sf ../bin/verilator ../bin/iverilog ../bin/vvp $(SIMULATORS)/first
 else ifneq ($(shell command -v brew),)
 	@echo "Installing Verilator, Icarus Verilog and CMake with Homebrew"
 	brew install verilator icarus-verilog cmake
 else
 	@echo "Installing g++, Verilator, Icarus Verilog and CMake with apt"
+	@echo "If that Verilator is older than 5.036, its tests are skipped; micromamba gets a newer one"
 	$(if $(filter 0,$(shell id -u)),,sudo) sh -c \
 		'apt-get update && apt-get install --yes g++ verilator iverilog cmake'
 endif

@@ -7,6 +7,7 @@ import soundfile
 import timbrel
 from timbrel.frontend.definition import RATE
 from timbrel.synthetic import babble
+from timbrel_sim.simulators import find_simulator
 from timbrel_tools.cli import main
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -20,6 +21,15 @@ def corpora():
         required = os.environ.get("CI") == "true" and SHARED.exists()
         (pytest.fail if required else pytest.skip)(f"no speech in {folder}; set TIMBREL_CORPORA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def verilator():
+    """Debian's is too old for cocotb. CI may not skip for want of it."""
+    try:
+        return find_simulator("verilator")
+    except timbrel.TimbrelError as error:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(str(error))
 
 
 @pytest.fixture(scope="session")

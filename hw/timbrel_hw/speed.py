@@ -1,6 +1,5 @@
 """How fast a core can be clocked on an ECP5, the family whose DSP paths nextpnr times."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -8,10 +7,11 @@ from tempfile import TemporaryDirectory
 
 from amaranth.lib import wiring
 
-from timbrel_hw.tools import run_tool, tool_path, yosys
+from timbrel_hw.tools import nextpnr, yosys
 from timbrel_hw.verilog import RELAX_MEMORIES, to_rtlil
 
 _SEEDS = 1, 2, 3
+_ASKED_MHZ = 100
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,10 @@ class Placed:
 def place_on_ecp5(core: wiring.Component, size: str) -> Placed:
     """Place and route a core on an ECP5 of speed grade 6. The size is `25k`, `45k` or `85k`."""
     with TemporaryDirectory() as scratch:
-        folder, reports = Path(scratch), []
-        (folder / "core.il").write_text(to_rtlil(core, "core"))
-        yosys(f"read_rtlil core.il; {RELAX_MEMORIES}; synth_ecp5 -top core -json core.json", folder)
-        options = f"--{size} --package CABGA381 --speed 6 --json core.json --report report.json"
-        for seed in _SEEDS:
-            placing = f"{options} --freq 100 --timing-allow-fail --seed {seed}"
-            run_tool([tool_path("nextpnr-ecp5"), *placing.split()], folder)
-            reports.append(json.loads((folder / "report.json").read_text()))
-    used = {name: count["used"] for name, count in reports[0]["utilization"].items()}
-    fmax = median(clock["achieved"] for report in reports for clock in report["fmax"].values())
+        folder = Path(scratch)
+        (folder / "top.il").write_text(to_rtlil(core, "top"))
+        yosys(f"read_rtlil top.il; {RELAX_MEMORIES}; synth_ecp5 -top top -json top.json", folder)
+        command = f"nextpnr-ecp5 --{size} --package CABGA381 --speed 6".split()
+        runs = [nextpnr(command, folder, _ASKED_MHZ, seed) for seed in _SEEDS]
+    used, fmax = runs[0][0], median(fmax for _, fmax in runs)
     return Placed(used["TRELLIS_COMB"], used["MULT18X18D"], used["DP16KD"], fmax)

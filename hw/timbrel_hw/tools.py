@@ -1,5 +1,6 @@
 """Running the FPGA tools, which come from PyPI as WebAssembly."""
 
+import json
 import subprocess
 import sysconfig
 from importlib.resources import files
@@ -35,3 +36,14 @@ def run_tool(command: list[str | Path], folder: Path) -> str:
 def yosys(script: str, folder: Path) -> str:
     """Run a script. Its paths must be relative: the tool has a temporary folder of its own."""
     return run_tool([tool_path("yosys"), "-q", "-p", script], folder)
+
+
+def nextpnr(
+    command: list[str], folder: Path, mhz: float, seed: int
+) -> tuple[dict[str, int], float]:
+    """Place and route top.json. Returns the use of each resource, and the highest clock."""
+    options = f"--json top.json --report report.json --timing-allow-fail --freq {mhz} --seed {seed}"
+    run_tool([tool_path(command[0]), *command[1:], *options.split()], folder)
+    report = json.loads((folder / "report.json").read_text())
+    used = {name: count["used"] for name, count in report["utilization"].items()}
+    return used, min(clock["achieved"] for clock in report["fmax"].values())

@@ -15,7 +15,7 @@ def rtl_backend(model: Model) -> Backend:
     design = pipeline_design(image.shape)
 
     def run(turns: list[Ints]) -> list[Result]:
-        (record,) = simulator.run(design, [turns_run(image, turns)])
+        (record,) = simulator.run(design, [turns_run(model, image, turns)])
         heard = hear(record)
         if len(heard) != len(turns):
             raise TimbrelError(f"the design gave {len(heard)} results for {len(turns)} turns")

@@ -55,7 +55,7 @@ class Run:
     linger: int = 100
     """Cycles to wait at the end, for beats that should not come."""
     patience: int = 400_000
-    """Cycles with no beat on any stream after which the run is given up."""
+    """Cycles with no beat sent or awaited, after which the run is given up."""
 
 
 class Beats(NamedTuple):

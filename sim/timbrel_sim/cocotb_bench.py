@@ -77,7 +77,7 @@ class Stream:
 
 async def _stuck(streams: list[Stream], patience: int) -> None:
     before = -1
-    while before < (now := sum(len(stream.beats) for stream in streams)):
+    while before != (now := sum(len(s.beats) for s in streams if not s.complete.is_set())):
         before = now
         await Timer(patience * PERIOD_NS, "ns")
 

@@ -1,5 +1,6 @@
 """A simulated turn against the golden model, value by value, in the order of their making."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,8 @@ from timbrel.model import Model, Trace
 from timbrel.network import FRAMES, SPEECH
 from timbrel.prediction import Result
 from timbrel.program.operations import Operation
+from timbrel_hw.engine.image import Image
+from timbrel_hw.engine.report import result_words
 from timbrel_hw.frontend.streams import COLUMN_ORDER, PITCH_COLUMNS
 from timbrel_sim.turns import Heard
 
@@ -100,6 +103,13 @@ def compare_result(expected: Result, found: Result) -> Mismatch | None:
     return None
 
 
-def compare(model: Model, golden: Trace, heard: Heard) -> Mismatch | None:
+def compare(model: Model, image: Image, golden: Trace, heard: Heard) -> Mismatch | None:
     """The first thing that the pipeline got wrong in a turn."""
-    return compare_trace(model, golden, heard.trace) or compare_result(golden.result, heard.result)
+    expected = result_words(golden.result, image.crc)
+    if mismatch := compare_trace(model, golden, heard.trace):
+        return mismatch
+    if heard.words == expected:
+        return None
+    with suppress(ValueError):  # The words may be no result at all.
+        mismatch = compare_result(golden.result, heard.result)
+    return mismatch or Mismatch("report", None, "words", expected, heard.words)

@@ -45,15 +45,14 @@ struct Stream {
         for (Word &beat : to_send) beat = get();
     }
 
-    // Returns whether a beat moved. An output's pause is counted only while it is offered a beat.
-    bool clock(bool offered, bool moves, Word cycle, Word value, Word longest_pause) {
+    // An output's pause is counted only while it is offered a beat.
+    void clock(bool offered, bool moves, Word cycle, Word value, Word longest_pause) {
         if (moves) {
             log.insert(log.end(), {cycle, value});
             pause = chance() % 2 * (chance() % (longest_pause + 1));
         } else if (offered && pause) {
             pause--;
         }
-        return moves;
     }
 
     void save() const {
@@ -158,7 +157,8 @@ static void play() {
 
         bool moved = false, complete = true;
         const auto clock = [&](Stream &stream, bool offered, bool moves, Word value, Word pause) {
-            moved |= stream.clock(offered, moves, cycle, value, pause);
+            moved |= moves && stream.beats() < stream.expected;
+            stream.clock(offered, moves, cycle, value, pause);
             complete &= stream.beats() >= stream.expected;
         };
 #define X(name, valid, ready, payload) \

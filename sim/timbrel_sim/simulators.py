@@ -5,8 +5,10 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from timbrel.errors import TimbrelError
+from timbrel.files import writing
 from timbrel_hw.tools import run_tool
 from timbrel_sim.bench import Design, Record, Run
 from timbrel_sim.cocotb_runner import run_cocotb
@@ -31,6 +33,15 @@ class Simulator:
 
     def run(self, design: Design, runs: Sequence[Run], waves: Path | None = None) -> list[Record]:
         """Play runs, with a reset before each. Waves are FST from Icarus, and else VCD."""
+        if waves is None:
+            return self._run(design, runs, None)
+        with writing(waves) as file, TemporaryDirectory() as scratch:
+            records = self._run(design, runs, dump := Path(scratch, "waves"))
+            with dump.open("rb") as written:
+                shutil.copyfileobj(written, file)
+        return records
+
+    def _run(self, design: Design, runs: Sequence[Run], waves: Path | None) -> list[Record]:
         if self.name == "cxxrtl":
             return run_cxxrtl(design, runs, waves)
         return run_cocotb(design, runs, self.name, self.version, waves)

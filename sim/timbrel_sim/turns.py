@@ -9,11 +9,13 @@ import numpy as np
 from timbrel.arithmetic import WORD_BITS, Ints
 from timbrel.frontend.definition import SAMPLE_BITS
 from timbrel.frontend.gate import Status
+from timbrel.model import Model
 from timbrel.prediction import Result
 from timbrel_hw.engine.image import Image
 from timbrel_hw.engine.report import HEADER_WORDS, read_result
 from timbrel_hw.engine.shape import Shape
 from timbrel_hw.pipeline import PORTS, TOP, Pipeline
+from timbrel_hw.timing import predict_cycles
 from timbrel_sim.bench import Design, Record, Run
 
 END = 1 << SAMPLE_BITS
@@ -23,8 +25,8 @@ END = 1 << SAMPLE_BITS
 class Heard:
     """One turn as the pipeline gave it."""
 
-    result: Result
-    image_crc: int
+    words: list[int]
+    """Of its result."""
     trace: Ints
     frame_cycles: Ints
     """When each frame was closed."""
@@ -32,6 +34,11 @@ class Heard:
     """Cycles from the turn's last sample to the last word of its result."""
     cycles: int
     """Until that word, from the result before, or from the loading of the image."""
+
+    @property
+    def result(self) -> Result:
+        """What the words say."""
+        return read_result(self.words)[0]
 
 
 def pipeline_design(shape: Shape, verilog: str | None = None) -> Design:
@@ -47,13 +54,17 @@ def sample_beats(turns: Sequence[Ints]) -> Ints:
 
 
 def turns_run(
-    image: Image, turns: Sequence[Ints], statuses: Sequence[Status] | None = None, **pace: Any
+    model: Model,
+    image: Image,
+    turns: Sequence[Ints],
+    statuses: Sequence[Status] | None = None,
+    **pace: Any,
 ) -> Run:
     """Load an image and send turns. Without their statuses, the run lasts until all is quiet."""
     labelled = len(turns) if statuses is None else statuses.count(Status.OK)
     words = HEADER_WORDS * len(turns) + 2 * image.shape.classes * labelled
     send = {"image": np.frombuffer(image.data, np.uint8), "samples": sample_beats(turns)}
-    return Run(send, {"result": words}, **pace)
+    return Run(send, {"result": words}, patience=2 * predict_cycles(model).latency + 99_000, **pace)
 
 
 def hear(record: Record) -> list[Heard]:
@@ -71,6 +82,6 @@ def hear(record: Record) -> list[Heard]:
     spans = np.diff(finished, prepend=max(record["image"].cycles, default=0)).tolist()
     turns = zip(words, *(np.split(part, cuts) for part in trace), latencies, spans, strict=False)
     return [
-        Heard(*read_result(said.tolist()), seen.astype(np.int16), at[seen >> WORD_BITS > 0], *times)
+        Heard(said.tolist(), seen.astype(np.int16), at[seen >> WORD_BITS > 0], *times)
         for said, at, seen, *times in turns
     ]

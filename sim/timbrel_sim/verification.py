@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import takewhile
 from operator import eq
 from pathlib import Path
@@ -25,6 +26,7 @@ from timbrel_sim.simulators import Simulator, find_simulator
 from timbrel_sim.turns import hear, pipeline_design, turns_run
 
 _BATCH_SAMPLES = 30 * RATE
+_STALL_CYCLES = 2
 
 log = logging.getLogger(__name__)
 
@@ -107,14 +109,17 @@ def simulate(
 ) -> list[Check]:
     """Play turns back to back, and compare every stage. `pace` is that of a `Run`."""
     golden = [model.golden(samples) for samples in turns.values()]
-    run = turns_run(image, list(turns.values()), [each.result.status for each in golden], **pace)
+    run = turns_run(
+        model, image, list(turns.values()), [each.result.status for each in golden], **pace
+    )
     (record,) = simulator.run(design, [run], waves)
     heard, checks = hear(record), []
     for index, (name, samples) in enumerate(turns.items()):
         if index < len(heard):
             turn = heard[index]
-            check = _check(name, samples, golden[index], compare(model, golden[index], turn))
-            interval = int(np.median(np.diff(turn.frame_cycles))) if check.labelled else 0
+            check = _check(name, samples, golden[index], compare(model, image, golden[index], turn))
+            gaps = np.diff(turn.frame_cycles)
+            interval = int(np.median(gaps)) if check.labelled and len(gaps) else 0
             checks.append(
                 replace(check, cycles=turn.cycles, cycles_per_frame=interval, latency=turn.latency)
             )
@@ -176,9 +181,9 @@ def verify(
     log.info("simulating with %s", chosen)
     first, *others = [turns] if waves else _batches(turns)
     # The first batch compiles the simulation for the others.
-    checks = simulate(model, image, pipeline, chosen, first, waves)
-    jobs = (delayed(simulate)(model, image, pipeline, chosen, batch) for batch in others)
-    for batch in Parallel(-1, prefer="threads", return_as="generator")(jobs):
+    play = partial(simulate, model, image, pipeline, chosen, stall=_STALL_CYCLES)
+    checks = play(first, waves)
+    for batch in Parallel(-1, prefer="threads", return_as="generator")(map(delayed(play), others)):
         checks += batch
         log.info("%d of %d turns", len(checks), len(turns))
     return Verification(str(chosen), checks, problems)

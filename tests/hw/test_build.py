@@ -57,6 +57,13 @@ def test_other_boards(board, tmp_path):
     assert made.fmax_mhz >= made.clock_mhz
 
 
+@full
+def test_the_tang_nano_takes_a_smaller_srsm(toy_manifest, tmp_path):
+    model = timbrel.train(toy_manifest, recipe="srsm", words=256, topics=24)
+    made = building.build(model, BOARDS["tang-nano-9k"], tmp_path, Input.named("inmp441"))
+    assert made.fmax_mhz >= 1.25 * made.clock_mhz
+
+
 def test_a_model_that_cannot_fit_is_refused_before_synthesis(toy_manifest, tmp_path, monkeypatch):
     monkeypatch.setattr(building, "synthesise", None)
     for model, board, cause in [
@@ -72,7 +79,9 @@ def test_a_model_that_cannot_fit_is_refused_before_synthesis(toy_manifest, tmp_p
 @pytest.fixture
 def built(toy_model, tmp_path):
     fingerprint = pack(toy_model).shape.fingerprint
-    made = building.Build("b", "uart", {}, "t.bin", "ice40_generic", 4096, fingerprint, *[0] * 5)
+    made = building.Build(
+        "b", "uart", {}, "t.bin", "ice40_generic", True, 4096, fingerprint, *[0] * 5
+    )
     (tmp_path / building.REPORT).write_text(json.dumps(vars(made)))
     (tmp_path / "t.bin").write_bytes(b"bitstream")
     toy_model.save(tmp_path / "toy.timbrel")

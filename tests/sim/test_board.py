@@ -126,8 +126,8 @@ def test_verify_and_new_weights_over_a_terminal(
         assert (code, json.loads(out)["labelled"], json.loads(out)["mismatches"]) == (0, 1, 0)
         code, _, error = cli("monitor", other, "--port", port)
         assert (code, "no microphone" in error) == (2, True)
-        with Link(port) as link, pytest.raises(TimbrelError, match="damaged or for another"):
-            link.load(Image.sealed(replace(image.shape, classes=4), image.data))
+        with Link(port) as link, pytest.raises(TimbrelError, match="another shape"):
+            link.load(Image.sealed(replace(image.shape, classes=4), image.data[:-60]))
 
 
 def found_results(model, samples, rule):
@@ -153,7 +153,7 @@ def test_a_microphone_is_heard_as_its_golden_model_says(toy_model, image, name):
     assert [unpack_result(p)[0] for p in replies(record)[Reply.RESULT]] == expected
     assert [result.speech_frames for result in expected][:1] == [RULE.longest_frames]
     assert len(expected) > 1
-    last = statuses(record)[-1]
+    last = statuses(record)[-1]  # It counts from the status before.
     assert (last.microphone, last.overruns, last.clipped) == (1, 0, 3 << microphone.doubled)
     taken = record["words"].cycles
     assert taken[-1] - taken[-1 - len(words) // 2] == pytest.approx(len(speech) * 375, abs=1)
@@ -194,7 +194,7 @@ def test_the_decoder_recovers_after_noise():
 @pytest.mark.parametrize(
     "recipe", ["srsm", *(pytest.param(r, marks=pytest.mark.full) for r in ("default", "lda"))]
 )
-def test_the_synthesised_netlist_gives_the_golden_logits(corpora, toy_manifest, recipe):
+def test_the_synthesised_netlist_gives_the_golden_logits(corpora, verilator, toy_manifest, recipe):
     model, samples = (
         small_model(toy_manifest, recipe),
         read_audio(corpora / "emodb/wav/03a01Fa.wav"),
@@ -206,7 +206,7 @@ def test_the_synthesised_netlist_gives_the_golden_logits(corpora, toy_manifest, 
     run = board_run(
         in_flash(image), host_sends=booting(image) + turn_messages(samples), linger=150_000
     )
-    (record,) = find_simulator("verilator").run(design, [run])
+    (record,) = verilator.run(design, [run])
     assert [unpack_result(p) for p in replies(record)[Reply.RESULT]] == [(expected, image.crc)]
 
 

@@ -37,24 +37,25 @@ def shipped_design(shipped):
     return pipeline_design(pack(shipped).shape)
 
 
-def test_real_speech_under_cocotb(corpora, shipped, shipped_design):
+def test_real_speech_under_cocotb(corpora, verilator, shipped, shipped_design):
     """Back to back, with idle cycles and back-pressure, after a reset in mid-turn."""
     turns = [read_audio(corpora / "emodb/wav" / name) for name in ("03a01Fa.wav", "08a02Tb.wav")]
     image, golden = pack(shipped), [shipped.golden(samples) for samples in turns]
-    run = turns_run(image, turns, [Status.OK] * 2, idle=3, stall=40)
+    run = turns_run(shipped, image, turns, [Status.OK] * 2, idle=3, stall=40)
     cut_short = {**run.send, "samples": sample_beats(turns)[:7000]}
     runs = [replace(run, send=cut_short, expect={}, linger=9000), run]
-    abandoned, record = find_simulator("verilator").run(shipped_design, runs)
+    abandoned, record = verilator.run(shipped_design, runs)
     assert len(abandoned["trace"].values) > 1000
     heard = hear(record)
-    assert [compare(shipped, *pair) for pair in zip(golden, heard, strict=True)] == [None, None]
-    assert {turn.image_crc for turn in heard} == {image.crc}
+    assert [compare(shipped, image, *pair) for pair in zip(golden, heard, strict=True)] == [
+        None,
+        None,
+    ]
 
 
-def test_hard_signals_under_cocotb(shipped, shipped_design):
+def test_hard_signals_under_cocotb(verilator, shipped, shipped_design):
     turns = {name: samples[:1200] for name, samples in extreme_signals().items()}
     turns |= {name: extreme_signals()[name] for name in ("silence", "clipped voice")}
-    verilator = find_simulator("verilator")
     checks = simulate(shipped, pack(shipped), shipped_design, verilator, turns, idle=2, stall=9)
     assert [check.mismatch for check in checks] == [None] * len(turns)
 
@@ -114,7 +115,7 @@ def test_a_full_scale_minute_overflows_nothing():
     assert (expected.speech_frames > 5000, expected.saturations) == (True, MAX_SATURATIONS)
     # A longer stream is closed at the minute, and goes on as a second turn.
     image = pack(model)
-    run = turns_run(image, [np.r_[longest_turn(), voice()]], linger=300_000)
+    run = turns_run(model, image, [np.r_[longest_turn(), voice()]])
     (record,) = find_simulator("cxxrtl").run(pipeline_design(image.shape), [run])
     assert [turn.result for turn in hear(record)] == [expected, machine_result(model, voice())]
 

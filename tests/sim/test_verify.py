@@ -12,7 +12,7 @@ import soundfile
 from random_models import voice
 
 from timbrel.frontend.definition import RATE
-from timbrel_hw.engine.image import pack
+from timbrel_hw.engine.image import instruction_lists, pack
 from timbrel_hw.engine.narrower import Narrower
 from timbrel_hw.engine.nearest import NearestCodeword
 from timbrel_hw.export import export_verilog
@@ -69,9 +69,9 @@ def test_it_fails_if_no_turn_reaches_the_classifier(verify, tmp_path):
 @pytest.mark.parametrize("simulator", ["icarus", pytest.param("cxxrtl", marks=pytest.mark.full)])
 def test_waveforms(verify, tmp_path, simulator):
     soundfile.write(tmp_path / "short.wav", np.zeros(3), RATE)
-    options = "--sim", simulator, "--waves", tmp_path / "waves"
+    options = "--sim", simulator, "--waves", tmp_path / "new/waves"
     assert verify(*options, audio=[tmp_path / "short.wav"])[1]["mismatches"] == 0
-    assert (tmp_path / "waves").stat().st_size > 10_000
+    assert (tmp_path / "new/waves").stat().st_size > 10_000
 
 
 @pytest.mark.parametrize("backend", ["c", "onnx"])
@@ -103,6 +103,22 @@ def test_a_flipped_weight_bit(verify, model, tmp_path, stage):
     assert_fails_in(stage, outcome)
     case = ElementTree.parse(tmp_path / "j").find(".//testcase[failure]")
     assert case.get("name").endswith("a&b.wav")
+
+
+def test_a_program_that_loops_is_given_up_on(verify, model, tmp_path):
+    export_verilog(model, tmp_path / "design")
+    image = bytearray(pack(model).data)
+    # Each frame's last jump now leads back to the work on that frame, and not to the next frame.
+    start, each_frame, each_speech, _ = map(len, instruction_lists(model.program))
+    jump = start + each_frame + each_speech + 2
+    image[12 * jump + 10] += 2
+    (tmp_path / "design/weights.bin").write_bytes(image)
+    assert_fails_in("pitch", verify("--sim", "cxxrtl", "--design", tmp_path / "design"))
+
+
+def test_options_that_would_be_ignored_are_refused(verify):
+    for options in ("--backend", "fixed"), ("--backend", "c", "--profile", "fast"):
+        assert verify(*options)[0] == 2
 
 
 def test_an_altered_weight_that_no_turn_uses_still_fails(verify, model, tmp_path):

@@ -1,7 +1,6 @@
 """The `timbrel` command."""
 
 import sys
-from importlib.util import find_spec
 from pkgutil import resolve_name
 
 import typer
@@ -24,8 +23,7 @@ app = typer.Typer(
 )
 app.add_typer(data.app, name="data")
 for name in COMMANDS:
-    if find_spec(f"timbrel_tools.commands.{name}"):
-        app.command()(resolve_name(f"timbrel_tools.commands.{name}:{name}"))
+    app.command()(resolve_name(f"timbrel_tools.commands.{name}:{name}"))
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -43,8 +43,8 @@ compared in their status, counts, logits and scores.
 
 UA is the mean over the three corpora, from the [results](results.md). The hardware is the whole
 design with the UART as its input, placed and routed by nextpnr. The iCEBreaker's four SPRAMs hold
-the image and the sums; the ULX3S keeps them in block RAM. Cycles are the worst simulated, with
-samples offered as fast as they are taken; the latency runs from the last sample to the result.
+the image and the sums; the ULX3S keeps them in block RAM. Cycles are those of the slowest turn,
+with samples offered as fast as they are taken. Latency runs from the last sample to the result.
 
 {hardware}
 """

@@ -16,7 +16,7 @@ from timbrel_hw.boards.flows import Flow, flow_for
 from timbrel_hw.device.device import Device, Input
 from timbrel_hw.engine.image import Image, pack
 from timbrel_hw.engine.shape import Shape
-from timbrel_hw.tools import run_tool, tool_path, yosys
+from timbrel_hw.tools import nextpnr, run_tool, tool_path, yosys
 from timbrel_hw.verilog import RELAX_MEMORIES
 
 REPORT, WEIGHTS = "build.json", "weights.bin"
@@ -35,6 +35,7 @@ class Build:
     bitstream: str
     """The file to flash. Where one flash holds both, the weights are in it too."""
     programmer: str
+    shares_flash: bool
     weights_at: int
     fingerprint: int
     cells: int
@@ -62,7 +63,7 @@ def write_top(shape: Shape, board: Board, source: Input, folder: Path) -> dict[s
 
 
 def synthesise(flow: Flow, folder: Path) -> None:
-    """From top.il to top.json. Yosys can lose part of a multiplier and still exit with 0."""
+    """From top.il to top.json. Yosys can miscompile the design and still exit with 0."""
     log.info("synthesising")
     steps = [
         "read_rtlil top.il",
@@ -74,20 +75,21 @@ def synthesise(flow: Flow, folder: Path) -> None:
     said = yosys("; ".join(steps), folder)
     if "Driver-driver conflict" in said:
         raise TimbrelError("Yosys miscompiled the design: it reports a driver-driver conflict")
+    for name, cell in json.loads((folder / "top.json").read_text())["modules"]["top"][
+        "cells"
+    ].items():
+        is_table = cell["type"] == "SB_RAM40_4K" and cell["connections"]["WCLKE"] == ["0"]
+        if is_table and "x" in "".join(cell["parameters"].values()):
+            raise TimbrelError(f"Yosys miscompiled the design: it lost bits of the table {name}")
 
 
 def _place(flow: Flow, folder: Path, clock_mhz: float) -> tuple[dict[str, int], float]:
     """What is used, and the highest clock. A nearly full chip may need another seed."""
-    tool, *arguments = flow.place
-    common = ["--json", "top.json", "--report", "report.json", "--freq", f"{clock_mhz:g}"]
     for seed in range(1, _SEEDS + 1):
         log.info("placing and routing, with seed %d", seed)
-        options = [*arguments, *common, "--seed", str(seed), "--timing-allow-fail"]
-        run_tool([tool_path(tool), *options], folder)
-        report = json.loads((folder / "report.json").read_text())
-        fmax = min(clock["achieved"] for clock in report["fmax"].values())
+        used, fmax = nextpnr(flow.place, folder, clock_mhz, seed)
         if fmax >= clock_mhz:
-            return {name: count["used"] for name, count in report["utilization"].items()}, fmax
+            return used, fmax
     raise TimbrelError(f"timing is not met: {fmax:.1f} MHz, and the clock is {clock_mhz:g} MHz")
 
 
@@ -132,6 +134,7 @@ def build(
         pins={port.removesuffix("__io").replace("_0__", "_"): pin for port, pin in pins.items()},
         bitstream=str(Path(folder, name)),
         programmer=board.programmer,
+        shares_flash=flow.shares_flash,
         weights_at=board.weights_at,
         fingerprint=image.shape.fingerprint,
         cells=used[flow.cells],

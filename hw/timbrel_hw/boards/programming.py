@@ -32,13 +32,13 @@ def _write(made: Build, file: Path, offset: int = 0, *options: str) -> None:
 
 
 def _write_weights(made: Build, file: Path) -> None:
-    _write(made, file, made.weights_at, *["--external-flash"] * (not made.weights_at))
+    _write(made, file, made.weights_at, *["--external-flash"] * (not made.shares_flash))
 
 
 def flash(folder: PathLike) -> None:
     """Write the bitstream and the weights that a build left in a folder."""
     made = Build.read(folder)
-    if not made.weights_at:  # The chip keeps its bitstream in a flash of its own.
+    if not made.shares_flash:
         _write_weights(made, Path(folder, WEIGHTS))
     _write(made, Path(made.bitstream))
 

@@ -91,6 +91,11 @@ class Device(wiring.Component):
         request = self._deframer.o.payload
         return self._deframer.o.valid & (request.kind == kind) & request.closes & ~request.damaged
 
+    @property
+    def _answering(self) -> Any:
+        """Whether a status is being made."""
+        return moves(self._deframer.o) & self._deframer.o.payload.closes
+
     def _answer(self, m: Module) -> None:
         """Send a status for each request, and close no other until it has gone."""
         request, answer = self._deframer.o, self._outbox.status
@@ -101,10 +106,8 @@ class Device(wiring.Component):
         ]
         with m.If(answer.ready):
             m.d.sync += answer.valid.eq(0)
-        with m.If(moves(request) & request.payload.closes):
+        with m.If(self._answering):
             m.d.sync += [answer.valid.eq(1), self._status.damaged.eq(request.payload.damaged)]
-        # A byte must not change as it is sent.
-        with m.If(self._outbox.idle):
             m.d.sync += self._status.loaded.eq(self._pipeline.loaded)
             m.d.sync += self._status.refused.eq(self._pipeline.refused)
 
@@ -184,9 +187,10 @@ class Device(wiring.Component):
             ("clipped", microphone.clipped),
         ):
             counter = Signal.like(status[name], name=name)
-            m.d.sync += counter.eq(counter + event)
-            with m.If(self._outbox.idle):
-                m.d.sync += status[name].eq(counter)
+            with m.If(self._answering):
+                m.d.sync += [status[name].eq(counter), counter.eq(event)]
+            with m.Elif(event & ~counter.all()):
+                m.d.sync += counter.eq(counter + 1)
 
         copies = m.submodules.buffer = Buffer(SAMPLE_BITS, _AUDIO_BUFFER)
         audio, sent = self._outbox.audio, Signal(range(_AUDIO_MESSAGE))

@@ -63,7 +63,9 @@ class Link:
     """A board on a serial port. It is given up on after `patience` seconds without an answer."""
 
     def __init__(self, port: str | None = None, patience: float = 10) -> None:
-        self._serial = serial.Serial(port or only_port(), BAUD, timeout=_POLL_SECONDS)
+        self._serial = serial.Serial(
+            port or only_port(), BAUD, timeout=_POLL_SECONDS, exclusive=True
+        )
         self._patience, self._decoder = patience, Decoder()
         self._replies: deque[tuple[int, bytes]] = deque()
         self._unanswered: deque[int] = deque()
@@ -144,7 +146,11 @@ class Link:
         for request in (Request.UNLOAD, b""), (Request.WEIGHTS, image.data):
             self._request(*request)
             self._await_answers(seconds=self._patience * (1 + len(request[1]) / 10_000))
-        self.await_weights()
+        self.greet()
+        if not self.status.loaded:
+            raise TimbrelError(
+                "the board's design is for another shape; switch it off and on for its own weights"
+            )
 
     def run_turn(self, samples: Ints) -> tuple[Result, int]:
         """Play one turn to a board that has no microphone."""

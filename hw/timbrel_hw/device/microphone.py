@@ -79,7 +79,7 @@ class Decimator(wiring.Component):
             for age, tap in enumerate(HALF_BAND)
             for _ in range(abs(tap))
         ]
-        table = rom(m, "terms", layout.size, terms).read_port()
+        table = rom(m, "terms", layout.size, terms)
         term, adding = data.View(layout, table.data), Signal()
         with m.If(self.i.valid & count[0]):
             m.d.sync += [adding.eq(1), table.addr.eq(0)]

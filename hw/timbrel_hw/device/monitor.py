@@ -10,7 +10,7 @@ from timbrel.errors import TimbrelError
 from timbrel.model import Model
 from timbrel.prediction import Prediction
 from timbrel_hw.device.link import Link, unpack_result, unpack_samples
-from timbrel_hw.device.protocol import STATUS, Reply, Request
+from timbrel_hw.device.protocol import Reply, Request
 from timbrel_hw.engine.image import pack
 
 _ASK_SECONDS = 0.25
@@ -34,7 +34,10 @@ class Turn:
 
 @dataclass(frozen=True)
 class Counters:
-    """Totals since watching began: of samples, and of messages that noise `damaged`."""
+    """Totals since watching began: of samples, and of messages that noise `damaged`.
+
+    The board counts at most 255 samples between answers, which come four times a second.
+    """
 
     overruns: int = 0
     clipped: int = 0
@@ -48,17 +51,13 @@ def _turn(model: Model, model_crc: int, payload: bytes) -> Turn:
     return Turn(Prediction.pool([result], [f"class {n}" for n in range(len(result.logits))]), False)
 
 
-def _risen(name: str, before: object, after: object) -> int:
-    return (getattr(after, name) - getattr(before, name)) % (1 << STATUS[name].width)
-
-
 def watch(link: Link, model: Model) -> Generator[Audio | Turn | Counters, None, None]:
     """What a board hears and says, without end. It sends audio only while this runs."""
     link.await_weights()
     if not link.status.microphone:
         raise TimbrelError("this design has no microphone; build it with, say, --input inmp441")
-    crc, before, totals = pack(model).crc, link.status, Counters()
-    answered = 0
+    crc = pack(model).crc
+    answered = overruns = clipped = 0
     try:
         for asked in count():
             if asked - answered > _SILENT_ASKS:
@@ -72,14 +71,11 @@ def watch(link: Link, model: Model) -> Generator[Audio | Turn | Counters, None, 
                         yield Audio(unpack_samples(payload))
                     elif kind == Reply.RESULT:
                         yield _turn(model, crc, payload)
+                    elif kind == Reply.STATUS:
+                        overruns += link.status.overruns
+                        clipped += link.status.clipped
             if not link.status.loaded:
                 link.await_weights()
-            totals = Counters(
-                totals.overruns + _risen("overruns", before, link.status),
-                totals.clipped + _risen("clipped", before, link.status),
-                link.damaged,
-            )
-            before = link.status
-            yield totals
+            yield Counters(overruns, clipped, link.damaged)
     finally:
         link.send(Request.HELLO)

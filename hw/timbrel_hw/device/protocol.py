@@ -55,7 +55,9 @@ STATUS = data.FlexibleLayout(
         "clipped": data.Field(8, 16),
     },
 )
-"""`damaged` is said of the request that it answers. The counters, of samples, wrap."""
+"""`damaged` is said of the request that it answers. The counters are of samples since the status
+before, and stop at 255.
+"""
 
 
 def _check(body: bytes) -> int:

@@ -20,6 +20,15 @@ SUMMARY = data.StructLayout({"turn": TURN, "saturations": WORD_BITS, "image_crc"
 HEADER_WORDS = 5
 
 
+def result_words(result: Result, image_crc: int) -> list[int]:
+    """The words in which the gateware reports a result."""
+    crc_high, crc_low = divmod(image_crc, 1 << WORD_BITS)
+    verdict = result.best << 8 | result.status
+    classes = zip(result.logits, result.scores, strict=True)
+    outputs = [int(value) % (1 << WORD_BITS) for pair in classes for value in pair]
+    return [verdict, result.speech_frames, result.saturations, crc_low, crc_high, *outputs]
+
+
 def read_result(words: Sequence[int]) -> tuple[Result, int]:
     """What a `Reporter`'s words say, and the CRC of the image that gave them."""
     verdict, speech_frames, saturations, crc_low, crc_high = words[:HEADER_WORDS]

@@ -38,7 +38,7 @@ class Softmax(wiring.Component):
         o = self.o.payload
         logits = ram(m, "logits", WORD, 1 << len(o.best))
         write, read = logits.write_port(), logits.read_port()
-        powers = rom(m, "powers", SCORE_BITS + 1, self._powers).read_port()
+        powers = rom(m, "powers", SCORE_BITS + 1, self._powers)
         index = Signal.like(o.best)
         summed = register(1, "summed")
         greatest, best = register(WORD, "greatest"), register(len(o.best), "best")

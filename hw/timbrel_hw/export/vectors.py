@@ -3,22 +3,13 @@
 from timbrel.arithmetic import WORD_BITS
 from timbrel.frontend import definition as d
 from timbrel.model import Model
-from timbrel.prediction import Result
 from timbrel.synthetic import babble
 from timbrel_hw.bus.axi import DATA_BITS
 from timbrel_hw.engine.image import Image
+from timbrel_hw.engine.report import result_words
 from timbrel_hw.export.text import hex_lines, render
 
 BENCH = "timbrel_bench"
-
-
-def result_words(result: Result, image_crc: int) -> list[int]:
-    """The words in which the gateware reports a result."""
-    crc_high, crc_low = divmod(image_crc, 1 << WORD_BITS)
-    verdict = result.best << 8 | result.status
-    classes = zip(result.logits, result.scores, strict=True)
-    outputs = [int(value) % (1 << WORD_BITS) for pair in classes for value in pair]
-    return [verdict, result.speech_frames, result.saturations, crc_low, crc_high, *outputs]
 
 
 def _beats(packets: list[list[int]], bits: int) -> list[int]:

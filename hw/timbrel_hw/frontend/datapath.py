@@ -99,7 +99,7 @@ class Datapath(wiring.Component):
         m = Module()
         points = ram(m, "points", signed(DATA_BITS), 2 * POINTS)
         read, write = points.read_port(), points.write_port()
-        table = rom(m, "coefficients", signed(DSP_BITS), self._coefficients).read_port()
+        table = rom(m, "coefficients", signed(DSP_BITS), self._coefficients)
         m.d.comb += [read.addr.eq(self.step.address), table.addr.eq(self.step.coefficient)]
         _, fetched, _, multiplied, summed, stored = delayed(m, self.step, 5, "step")
         valid = delayed(m, self.step.valid, 5, "valid", reset=True)

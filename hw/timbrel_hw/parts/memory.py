@@ -1,22 +1,39 @@
 """The three kinds of memory in the design."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
-from amaranth.hdl import Module, ShapeLike
+from amaranth.hdl import Module, ShapeLike, Signal
 from amaranth.lib import wiring
 from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
+from amaranth.utils import ceil_log2
 
 BULK = "timbrel_bulk"
 """The attribute by which a tool flow finds a `BulkRam`."""
 
 
-def rom(m: Module, name: str, shape: ShapeLike, words: Iterable[int]) -> Memory:
-    """A table."""
-    init = [int(word) for word in words]
-    memory = m.submodules[name] = Memory(shape=shape, depth=len(init), init=init)
-    return memory
+class Table(NamedTuple):
+    """`data` follows `addr` by a cycle."""
+
+    addr: Signal
+    data: Signal
+
+
+def rom(m: Module, name: str, shape: ShapeLike, words: Iterable[int]) -> Table:
+    """A table, which repeats itself to a width and a depth that are powers of two.
+
+    Yosys 0.71 loses bits of a table that leaves part of an iCE40 block RAM's words undefined.
+    """
+    data = Signal(shape, name=f"{name}_data")
+    values = [int(word) % (1 << len(data)) for word in words]
+    width = 1 << ceil_log2(len(data)) if len(data) < 16 else len(data)
+    filled = [(value << len(data) | value) % (1 << width) for value in values]
+    init = (filled * 2)[: 1 << ceil_log2(len(filled))]
+    memory = m.submodules[name] = Memory(shape=width, depth=len(init), init=init)
+    port = memory.read_port()
+    m.d.comb += data.eq(port.data)
+    return Table(port.addr, data)
 
 
 def ram(m: Module, name: str, shape: ShapeLike, depth: int) -> Memory:

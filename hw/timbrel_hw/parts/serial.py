@@ -70,7 +70,7 @@ class Log2(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         value, exponent = register(31, "value"), register(5, "exponent")
-        table = rom(m, "fractions", LOG_FRACTION, self._table).read_port()
+        table = rom(m, "fractions", LOG_FRACTION, self._table)
         m.d.comb += [
             table.addr.eq(value[-1 - LOG_INDEX_BITS : -1]),
             self.o.payload.eq(Cat(table.data, exponent)),

@@ -53,7 +53,7 @@ class Mix(Operation):
 
 @dataclass(frozen=True, eq=False)
 class Binary(Operation):
-    """An operation on element `a + i` and the word b = vector[b + i * b_step]; the step is 0 or 1."""
+    """An operation on element `a + i` and b = vector[b + i * b_step], for a step of 0 or 1."""
 
     a: int
     b: int

@@ -32,7 +32,10 @@ def board_design(shape: Shape, source: Input, *, netlist: bool = False) -> Desig
         write_top(shape, BOARD, source, folder)
         if netlist:
             synthesise(flow_for(BOARD.platform()), folder)
-            yosys("read_json top.json; splitnets; write_verilog -noattr top.v", folder)
+            yosys(
+                "read_json top.json; splitnets; opt_clean -purge; write_verilog -noattr top.v",
+                folder,
+            )
             top = (folder / "top.v").read_text()
         else:
             top = rtlil_to_verilog((folder / "top.il").read_text())
@@ -42,6 +45,9 @@ def board_design(shape: Shape, source: Input, *, netlist: bool = False) -> Desig
         settings = f"`define MICROPHONE_BITS {microphone.bits}\n`define MICROPHONE_EARLY {early}\n"
         sources["icebreaker.v"] = settings + sources["icebreaker.v"]
     cells = "`define NO_ICE40_DEFAULT_ASSIGNMENTS\n" + (SHARE / "ice40/cells_sim.v").read_text()
+    cells = cells.replace(
+        " || CLOCK_ENABLE === 1'bz", ""
+    )  # Verilator refuses it; we do not use it.
     inputs = Port("flash"), Port("words"), Port("host_sends")
     outputs = Port("board_sends", False), Port("lit", False)
     return Design("icebreaker", sources | {"top.v": top, "cells.v": cells}, inputs, outputs)

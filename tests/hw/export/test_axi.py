@@ -9,7 +9,7 @@ from timbrel.frontend.gate import Status
 from timbrel.synthetic import babble
 from timbrel_hw.bus.register_map import COUNTERS
 from timbrel_hw.engine.image import CRC_BYTES, pack
-from timbrel_hw.export.vectors import result_words
+from timbrel_hw.engine.report import result_words
 from timbrel_sim.core.runners import run_axi_bench, run_driver
 
 OK, NOT_FOUND, BUSY, WRONG_SIZE, REFUSED, BAD_PACKET, OTHER_IMAGE = range(7)

@@ -25,14 +25,15 @@ def verify(
     """Compare the RTL, a board or another back end with the golden model; exit 1 on a mismatch."""
     from timbrel.files import write_file
     from timbrel_sim import verification
-    from timbrel_sim.junit import junit_xml
     from timbrel_sim.stimuli import turns_to_verify
     from timbrel_tools.backends import open_backend
+    from timbrel_tools.junit import junit_xml
 
-    if (port or backend != "rtl") and (sim or design or waves or (port and backend != "rtl")):
-        raise timbrel.TimbrelError(
-            "--port, --backend and the simulator's options exclude each other"
-        )
+    if backend not in ("rtl", "c", "onnx"):
+        raise timbrel.TimbrelError(f"cannot verify {backend!r}; there are rtl, c and onnx")
+    simulates = sim or design or waves or profile != "small"
+    if sum(map(bool, (port, backend != "rtl", simulates))) > 1:
+        raise timbrel.TimbrelError("give only one of --port, --backend and the simulator's options")
     loaded, turns = timbrel.load(model), turns_to_verify(audio or [])
     if port:
         outcome = verification.verify_board(loaded, turns, port)

@@ -77,7 +77,7 @@ class Bands(wiring.Component):
         # Beside each bin's weight: whether bands change after it, and whether one is then whole.
         after = np.arange(1, d.POINTS + 1)
         flags = np.isin(after, edges) | np.isin(after, edges[2:]) << 1
-        table = rom(m, "weights", d.PRODUCT_SHIFT + 2, self._tables.rise << 2 | flags).read_port()
+        table = rom(m, "weights", d.PRODUCT_SHIFT + 2, self._tables.rise << 2 | flags)
         m.d.comb += table.addr.eq(k)
         with m.If(self.i.valid):
             m.d.sync += k.eq(k + 1)
@@ -126,7 +126,7 @@ class Cepstra(wiring.Component):
         wiring.connect(m, wiring.flipped(self.i), log.i)
         bands = ram(m, "bands", log.o.payload.shape(), d.BANDS)
         write, read = bands.write_port(), bands.read_port()
-        dct = rom(m, "dct", signed(DSP_BITS), self._tables.dct.ravel()).read_port()
+        dct = rom(m, "dct", signed(DSP_BITS), self._tables.dct.ravel())
         multiplier = m.submodules.multiplier = Multiplier()
         band = Signal(range(d.BANDS))
         order = Signal(range(d.CEPSTRA))

@@ -89,7 +89,7 @@ class Points(wiring.Component):
             with m.If(valid[-1]):
                 m.d.comb += write.en.eq(Mux(done.windows, takes_upper << done.part, 0b11))
 
-        table = rom(m, "twiddles", 2 * DSP_BITS, _twiddles(self._tables)).read_port()
+        table = rom(m, "twiddles", 2 * DSP_BITS, _twiddles(self._tables))
         twiddle = registered(m, table.data, "twiddle")
         cos, sin = twiddle[:DSP_BITS], twiddle[DSP_BITS:]
         value = delayed(m, self.value, _READ_LATENCY - 1, "value")[-1]

@@ -3,11 +3,7 @@
 from xml.etree import ElementTree
 
 from timbrel_sim.verification import Verification
-
-
-def _legal(text: object) -> str:
-    """XML cannot hold control characters, even escaped."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+from timbrel_tools.terminal import printable
 
 
 def junit_xml(verification: Verification) -> bytes:
@@ -19,8 +15,8 @@ def junit_xml(verification: Verification) -> bytes:
     suites = ElementTree.Element("testsuites", counts)
     suite = ElementTree.SubElement(suites, "testsuite", counts, name=verification.subject)
     for name, failure in cases:
-        case = ElementTree.SubElement(suite, "testcase", classname="timbrel", name=_legal(name))
+        case = ElementTree.SubElement(suite, "testcase", classname="timbrel", name=printable(name))
         if failure:
-            ElementTree.SubElement(case, "failure", message=_legal(failure))
+            ElementTree.SubElement(case, "failure", message=printable(failure))
     ElementTree.indent(suites)
     return ElementTree.tostring(suites, "utf-8", xml_declaration=True)
