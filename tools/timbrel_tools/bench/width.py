@@ -1,4 +1,4 @@
-"""Every command that reads audio or a model, and the main functions, on a clip and on EmoDB."""
+"""The commands that need no FPGA tool, and the main functions, on one clip and on EmoDB."""
 
 import shlex
 from collections.abc import Callable, Iterator, Sequence
