@@ -22,7 +22,7 @@ from timbrel.training import fit, make_task
 from timbrel_tools.report.cost import memory_bytes
 
 WIDTHS = 8, 7, 6, 5, 4
-DIVISORS = 2, 4, 8, 16
+DIVISORS = 2, 4, 8
 """The smaller models have the recipe's units, words and topics over each of these."""
 
 log = logging.getLogger(__name__)
