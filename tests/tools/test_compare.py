@@ -4,13 +4,14 @@ import os
 import re
 import shutil
 import subprocess
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import pytest
 
 import timbrel
 from timbrel.data.corpus import load_clips
 from timbrel_firmware.export import model_sources
+from timbrel_hw.boards.build import Build
 from timbrel_hw.engine.image import pack
 from timbrel_hw.timing import predict_cycles
 from timbrel_tools.report.cost import memory_bytes
@@ -53,8 +54,8 @@ def compare(cli, toy_manifest, tmp_path, monkeypatch):
 
 
 def pretend_build(folder, fingerprint):
-    made = {"board": "icebreaker", "input": "uart", "pins": {}, "bitstream": "", "programmer": ""}
-    made |= {"weights_at": 0, "fingerprint": fingerprint, "cells": 4321, "dsp": 7, "bram": 28}
+    made = {field.name: field.type() for field in fields(Build)}
+    made |= {"board": "icebreaker", "fingerprint": fingerprint, "cells": 4321}
     folder.mkdir()
     (folder / "build.json").write_text(json.dumps(made | {"clock_mhz": 12, "fmax_mhz": 17.5}))
 
