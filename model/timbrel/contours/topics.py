@@ -18,7 +18,7 @@ from timbrel.topics.supervision import Classes, Supervised, Values
 TURNS, FRAMES, LAST_FRAMES = 32, 32, 12
 """A batch: its turns, the frames drawn from the whole of each, and those drawn from its ending."""
 DIMENSIONS = 4
-MAX_CODEBOOKS, ALL_WORDS = 8, 128
+MAX_CODEBOOKS, ALL_WORDS, UNITS_PER_CODEBOOK = 8, 128, 16
 DECAY, DROPOUT, SMOOTHING = 0.05, 0.2, 0.1
 
 Turns = Sequence[NDArray[Any]]
@@ -88,7 +88,8 @@ class ContourTopics(Supervised, TransformerMixin, BaseEstimator):
         def layer(*shape: int) -> Floats:
             return rng.standard_normal(shape, np.float32) / shape[-1] ** 0.5
 
-        groups = int(np.clip(ALL_WORDS // self.n_words, 1, MAX_CODEBOOKS))
+        most = min(ALL_WORDS // self.n_words, self.n_units // UNITS_PER_CODEBOOK)
+        groups = int(np.clip(most, 1, MAX_CODEBOOKS))
         return Weights(
             layer(self.n_units, contours),
             np.zeros(self.n_units, np.float32),
