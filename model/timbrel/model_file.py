@@ -82,7 +82,7 @@ def _model(path: PathLike, description: dict[str, Any], arrays: dict[str, np.nda
         under("norms"),
         Tables(**under("tables")),
         arrays["powers"],
-        Target(**description.get("target", {})),
+        Target(**description["target"]),
     )
 
 
