@@ -3,8 +3,10 @@
 import csv
 import json
 import shutil
+from pathlib import Path
 
 import pytest
+from joblib import parallel_config
 
 from timbrel.data.corpus import load_clips
 
@@ -93,3 +95,47 @@ def test_limits_are_refused_before_any_audio_is_read(
 def test_tune_refuses_its_own_bad_options_first(cli, tmp_path, options):
     code, _, err = cli("tune", tmp_path / "absent.csv", "-o", tmp_path, *options)
     assert code == 2 and "absent" not in err and err.count("\n") == 1
+
+
+WRITERS = {
+    "train": ("train", "manifest.csv", *SMALL, "-o", "out"),
+    "calibrate": ("calibrate", "emodb", "0_happy_0.wav", "-o", "out"),
+    "frames": ("features", "0_happy_0.wav", "-o", "out.csv"),
+    "is09": ("features", "0_happy_0.wav", "--set", "is09", "-o", "out.csv"),
+    "npz": ("features", "0_happy_0.wav", "-o", "out.npz"),
+    "evaluate": ("evaluate", "manifest.csv", *SMALL, "--predictions", "out.csv"),
+    "junit": ("verify", "emodb", "0_happy_0.wav", "--backend", "onnx", "--junit", "out"),
+}
+OTHER_WRITERS = {
+    "adapt": ("adapt", "emodb", "--source", ".", "--to", ".", "-o", "out"),
+    "extend": ("extend", "emodb", ".", "-o", "out"),
+    "waves": ("verify", "emodb", "--waves", "out"),
+}
+
+
+@pytest.fixture
+def among_speech(toy_manifest, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(toy_manifest.parent, tmp_path / "speech"))
+
+
+@pytest.mark.parametrize("name", WRITERS | OTHER_WRITERS)
+def test_an_output_does_not_replace_a_manifest_or_a_recording(cli, among_speech, name):
+    *command, _ = (WRITERS | OTHER_WRITERS)[name]
+    for path in Path("manifest.csv"), Path("0_angry_0.wav"):
+        before = path.read_bytes()
+        code, _, err = cli(*command, path)
+        assert (code, path.read_bytes()) == (2, before)
+        assert err.startswith(f"error: {path} exists and is not")
+    assert cli(*command, ".") == (2, "", "error: . is a folder; name a file to write\n")
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_an_output_replaces_an_empty_file_and_its_own_kind(cli, among_speech, name):
+    Path(WRITERS[name][-1]).touch()
+    with parallel_config("sequential"):
+        assert [cli(*WRITERS[name])[0] for _ in range(2)] == [0, 0]
+
+
+def test_a_recording_given_as_data_is_named_as_one(cli, toy_manifest):
+    code, _, err = cli("data", "check", toy_manifest.with_name("0_angry_0.wav"))
+    assert code == 2 and "is one recording" in err

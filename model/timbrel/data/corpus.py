@@ -23,6 +23,8 @@ def load_clips(data: Data) -> list[Clip]:
     path = Path(data)
     if not path.exists():
         raise TimbrelError(f"{path}: no such manifest or folder")
+    if path.is_file() and path.suffix.lower() in SUFFIXES:
+        raise TimbrelError(f"{path} is one recording; name a manifest, or a folder of speech")
     manifest = path / "manifest.csv" if path.is_dir() else path
     if manifest.exists():
         return read_manifest(manifest)

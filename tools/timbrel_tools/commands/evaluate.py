@@ -7,7 +7,8 @@ from typing import Annotated, Any
 import typer
 
 import timbrel
-from timbrel_tools.commands.options import Data, Json
+from timbrel_tools.commands.options import Data, Json, RandomSplit
+from timbrel_tools.commands.outputs import Predictions
 from timbrel_tools.commands.training_options import with_training_options
 from timbrel_tools.terminal import as_text, show, table
 
@@ -36,13 +37,9 @@ def evaluate(
     long_turns: Annotated[
         bool, typer.Option("--long-turns", help="Also test each clip among neutral clips.")
     ] = False,
-    random_split: Annotated[
-        bool, typer.Option("--random-split", help="Ignore speakers, which flatters the figures.")
-    ] = False,
+    random_split: RandomSplit = False,
     against: Annotated[str | None, typer.Option(help="A recipe to compare with.")] = None,
-    predictions: Annotated[
-        Path | None, typer.Option(help="Write each clip's prediction to this CSV file.")
-    ] = None,
+    predictions: Predictions = None,
     as_json: Json = False,
     **options: Any,
 ) -> None:

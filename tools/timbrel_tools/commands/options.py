@@ -9,8 +9,10 @@ Data = Annotated[Path, typer.Argument(help="A manifest, or a folder of labelled 
 ModelName = Annotated[str, typer.Argument(help="A model file, or `emodb` for the shipped one.")]
 Audio = Annotated[list[Path], typer.Argument(help="WAV, FLAC, OGG or MP3 files.")]
 Folder = Annotated[Path, typer.Option("--output", "-o", help="The folder to write into.")]
-File = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+RandomSplit = Annotated[
+    bool, typer.Option("--random-split", help="Ignore speakers, which flatters the figures.")
+]
 Profile = Annotated[str, typer.Option(help="small, or fast for an ECP5.")]
 Recordings = Annotated[
     list[Path] | None, typer.Argument(help="Audio files; without any, synthetic signals.")

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from timbrel_tools.commands.options import Data, Folder, Json
+from timbrel_tools.commands.options import Data, Folder, Json, RandomSplit
 from timbrel_tools.commands.training_options import with_training_options
 from timbrel_tools.terminal import show, table
 
@@ -18,9 +18,7 @@ def tune(
     output: Folder,
     max_drop: Annotated[float | None, typer.Option(help=_MAX_DROP)] = None,
     memory: Annotated[str, typer.Option(metavar="image|firmware|weights", help=_MEMORY)] = "image",
-    random_split: Annotated[
-        bool, typer.Option("--random-split", help="Ignore speakers, which flatters the figures.")
-    ] = False,
+    random_split: RandomSplit = False,
     as_json: Json = False,
     **options: Any,
 ) -> None:

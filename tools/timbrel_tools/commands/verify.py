@@ -7,6 +7,7 @@ import typer
 
 import timbrel
 from timbrel_tools.commands.options import Json, ModelName, Port, Profile, Recordings, Simulator
+from timbrel_tools.commands.outputs import Junit, Waves
 from timbrel_tools.terminal import show
 
 
@@ -18,8 +19,8 @@ def verify(
     design: Annotated[Path | None, typer.Option(help="Check an earlier Verilog export.")] = None,
     backend: Annotated[str, typer.Option(help="rtl, c or onnx.")] = "rtl",
     port: Port = None,
-    junit: Annotated[Path | None, typer.Option(help="Write JUnit XML.")] = None,
-    waves: Annotated[Path | None, typer.Option(help="Write VCD; from Icarus, FST.")] = None,
+    junit: Junit = None,
+    waves: Waves = None,
     as_json: Json = False,
 ) -> None:
     """Compare the RTL, a board or another back end with the golden model; exit 1 on a mismatch."""
