@@ -32,6 +32,8 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
+    except FileExistsError as error:
+        raise TimbrelError(f"cannot write {path}: {error.filename} is not a folder") from error
     except OSError as error:
         raise TimbrelError(f"cannot write {path}: {error.strerror}") from error
 

@@ -72,8 +72,8 @@ def test_the_longest_name_and_text_from_a_misencoded_path_can_be_written(tmp_pat
     assert write_file(tmp_path / "new" / ("n" * 255), "caf\udce9").read_text() == r"caf\udce9"
 
 
-@pytest.mark.parametrize("name", [".", "a/inside"])
-def test_a_folder_for_a_file_or_the_reverse_is_refused(folder, name):
-    with pytest.raises(TimbrelError, match="cannot write"):
+@pytest.mark.parametrize(("name", "cause"), [(".", "directory"), ("a/inside", "a is not a folder")])
+def test_a_folder_for_a_file_or_the_reverse_is_refused(folder, name, cause):
+    with pytest.raises(TimbrelError, match=f"cannot write .*{cause}"):
         write_file(folder / name, "new")
     assert contents(folder) == OLD
