@@ -1,13 +1,11 @@
 """The `timbrel` command."""
 
-import sys
 from pkgutil import resolve_name
 
 import typer
 
-from timbrel.errors import TimbrelError
 from timbrel_tools.commands import data
-from timbrel_tools.terminal import complain, show_progress
+from timbrel_tools.terminal import one_line_errors, show_progress
 
 COMMANDS = (
     *("demo", "train", "evaluate", "predict", "features", "export", "verify", "build"),
@@ -27,10 +25,7 @@ for name in COMMANDS:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Run a command. What the user can put right ends in one line and exit code 2."""
+    """Run a command."""
     show_progress()
-    try:
+    with one_line_errors():
         app(arguments)
-    except (TimbrelError, OSError) as error:
-        complain(error)
-        sys.exit(2)

@@ -23,7 +23,7 @@ from timbrel_sim.verification import verify, verify_backend
 from timbrel_tools.backends import open_backend
 from timbrel_tools.bench.tables import table
 from timbrel_tools.results.figures import Figures
-from timbrel_tools.terminal import show_progress
+from timbrel_tools.terminal import one_line_errors, show_progress
 
 _EVERY_NTH_CLIP = 180
 _PAGE = """\
@@ -108,4 +108,5 @@ def regenerate(
 
 if __name__ == "__main__":
     show_progress()
-    typer.run(regenerate)
+    with one_line_errors():
+        typer.run(regenerate)

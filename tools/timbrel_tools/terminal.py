@@ -3,8 +3,11 @@
 import json
 import logging
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
+
+from timbrel.errors import TimbrelError
 
 
 def printable(text: object) -> str:
@@ -15,6 +18,16 @@ def printable(text: object) -> str:
 def complain(message: object) -> None:
     """Print an error."""
     print(f"error: {printable(message)}", file=sys.stderr)
+
+
+@contextmanager
+def one_line_errors() -> Iterator[None]:
+    """What the user can put right ends the program in one line and exit code 2."""
+    try:
+        yield
+    except (TimbrelError, OSError) as error:
+        complain(error)
+        sys.exit(2)
 
 
 def show(summary: Mapping[str, Any], as_json: bool, indent: str = "") -> None:

@@ -9,7 +9,7 @@ import typer
 
 from timbrel.errors import TimbrelError
 from timbrel_tools.bench.tables import fill
-from timbrel_tools.terminal import complain
+from timbrel_tools.terminal import one_line_errors
 
 PAGES = {
     **dict.fromkeys(("host", "hardware", "width", "scale"), "performance.md"),
@@ -36,8 +36,5 @@ def regenerate(
 
 
 if __name__ == "__main__":
-    try:
+    with one_line_errors():
         typer.run(regenerate)
-    except (TimbrelError, OSError) as error:
-        complain(error)
-        sys.exit(2)

@@ -12,7 +12,7 @@ from timbrel.files import write_file
 from timbrel_tools.results.experiments import runs
 from timbrel_tools.results.figures import Figures
 from timbrel_tools.results.page import render
-from timbrel_tools.terminal import complain
+from timbrel_tools.terminal import one_line_errors
 
 
 def regenerate(
@@ -52,8 +52,5 @@ def regenerate(
 
 
 if __name__ == "__main__":
-    try:
+    with one_line_errors():
         typer.run(regenerate)
-    except (TimbrelError, OSError) as error:
-        complain(error)
-        sys.exit(2)
