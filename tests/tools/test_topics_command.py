@@ -36,8 +36,9 @@ def test_npmi_is_that_of_equations_9_and_10():
     assert npmi[0, 1] == pytest.approx(np.log(0.2 / (0.6 * 0.4)) / -np.log(0.2))
 
 
+@pytest.mark.filterwarnings("error")
 def test_labels_are_drawn_as_text(toy_model, toy_manifest, tmp_path):
-    clips = [replace(clip, label=f"$\\{clip.label}$") for clip in load_clips(toy_manifest)[:6]]
+    clips = [replace(clip, label=f"$\\{clip.label}$怒") for clip in load_clips(toy_manifest)[:6]]
     assert len(write_figures(interpret(toy_model, clips), tmp_path)) == 3
 
 

@@ -1,12 +1,12 @@
 """Accuracy against each count of memory."""
 
-import io
 from collections.abc import Mapping
 from itertools import groupby
 from typing import Any
 
 from matplotlib.figure import Figure
 
+from timbrel.plotting import image_bytes
 from timbrel_tools.report.cost import MEMORIES
 
 
@@ -38,6 +38,4 @@ def plot(summary: Mapping[str, Any]) -> bytes:
     panels[0].set_ylabel(f"{name.upper()} on held-out speakers")
     legend = panels[-1].get_legend_handles_labels()
     figure.legend(*legend, loc="outside right center", title="Numbers are weight bits", fontsize=8)
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=100)
-    return image.getvalue()
+    return image_bytes(figure)
