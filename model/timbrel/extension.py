@@ -30,6 +30,9 @@ def extend(model: Model, data: Data) -> Model:
     head = settings.head or settings.recipe
     if head not in ("pairs", "vote") or model.target.kind != "label":
         raise TimbrelError("only a model of labels with the pairs or the vote head can be extended")
+    # The old pairs or their table would then not fit the new ones, nor the new norms.
+    if changed := model.training.keys() & {"adapted", "calibrated"}:
+        raise TimbrelError(f"the model is {min(changed)}; extend the one that it was made from")
     clips = trainable(training_clips(data), settings)
     _check_labels({clip.label for clip in clips}, model)
     task = make_task(training_turns(clips), model.target, settings)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import timbrel
+from timbrel.calibration import calibrate
 from timbrel.data.clip import Clip
 from timbrel.data.corpus import load_clips
 from timbrel.data.turns import read_turns
@@ -13,6 +14,7 @@ from timbrel.draft import Draft, Signal
 from timbrel.extension import extend
 from timbrel.heads import HEADS
 from timbrel.network import FRAMES
+from timbrel.pair_histogram import pair_histogram
 from timbrel.program.machine import Machine
 from timbrel.recipes.heads import add_head
 from timbrel.recipes.task import Task
@@ -138,6 +140,8 @@ def test_extend_says_what_it_needs(turns, toy_model):
         "pairs or the vote head": (toy_model, clips),
         "already has every label": (model, clips),
         "none is 'angry'": (model, renamed),
+        "is adapted": (timbrel.adapt(model, clips, renamed), clips),
+        "is calibrated": (calibrate(model, turns), clips),
     }
     for cause, arguments in cases.items():
         with pytest.raises(timbrel.TimbrelError, match=cause):
@@ -152,6 +156,19 @@ def test_the_histogram_counts_every_pair_on_held_out_turns(cli, toy_manifest, tm
     assert histogram["angry"] == pytest.approx({"angry": 200 / 3, "happy": 100 / 3, "neutral": 0})
     assert "neutral" in (tmp_path / "pairs.svg").read_text()
     assert cli("pairs", toy_manifest, "-o", tmp_path / "pairs.doc")[0] == 2
+
+
+def test_the_histogram_does_not_train_on_a_copy_of_what_it_tests(turns, caplog):
+    clips = [turn.clip for turn in turns]
+    pair_histogram([*clips, replace(clips[0], speaker="03")])
+    assert "so it is left out when that is tested" in caplog.text
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_histogram_draws_any_label_as_text(turns, tmp_path):
+    clips = [replace(turn.clip, label=f"$怒{turn.clip.label}$") for turn in turns]
+    pair_histogram(clips, figure=tmp_path / "pairs.svg")
+    assert r"\u6012angry" in (tmp_path / "pairs.svg").read_text()
 
 
 @pytest.mark.full
