@@ -30,7 +30,7 @@ def default(task: Task) -> Network:
         raise TimbrelError("the default recipe is in no paper; --as-published needs a --recipe")
     examples = make_examples(task.turns, settings.seed)
     branches = Branches.fit(task, examples, np.arange(len(examples)))
-    own_head = settings.head in (None, "softmax") and settings.tree is None
+    own_head = settings.head in (None, "softmax")
     factor = confidence(task, examples) if own_head and not task.regression else 1
     del examples  # A large corpus's take a gigabyte, and so will the draft.
 

@@ -39,8 +39,6 @@ def add_logits(
 def add_head(draft: Draft, inputs: Sequence[Signal], task: Task, usual: str = "softmax") -> None:
     """End the network with the head that the settings name, or else the recipe's usual one."""
     head = task.settings.head or usual
-    if task.settings.tree is not None and head != "tree":
-        raise TimbrelError(f"a tree is for the tree head, and this model's head is {head}")
     if head in ("softmax", "svm"):
         scaler, x = standardise(inputs)
         fit = fit_values if task.regression else fit_classes
