@@ -84,8 +84,9 @@ def confidence(task: Task, examples: Sequence[list[Example]]) -> float:
         held = speakers % INNER_FOLDS == fold
         if held.any() and len(set(task.y[~held])) == len(task.labels):
             branches = Branches.fit(task, examples, np.flatnonzero(~held), INNER_EFFORT)
-            logits.append(branches.outputs([examples[turn][0] for turn in np.flatnonzero(held)]))
-            tested += np.flatnonzero(held).tolist()
+            turns = np.flatnonzero(held).tolist()
+            logits.append(branches.outputs([examples[turn][0] for turn in turns]))
+            tested += turns
     if not tested:
         return 1.0
     outputs, y = np.vstack(logits), task.y[tested]

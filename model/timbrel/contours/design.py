@@ -44,8 +44,10 @@ def contour_network() -> Network:
     voiced = Window.over("voiced", slice(d.VOICED, d.COLUMNS), _AT[d.CONTEXT + np.r_[-3, 0, 3]])
     elapsed = Elapsed.design("elapsed", (WORD, PHRASE))
     stages = [voice, voiced, elapsed, *_timbre(), *_pitch(), *_loudness(voice), *_flux()]
-    gains = {"cepstra": 2, "timbre": 2, "melody": 1, "voice": 4, "voiced": 4096, "flux": 1}
-    gains |= dict.fromkeys(("glides", "swells", "elapsed"), 0.5)
+    gains = {
+        **{"cepstra": 2, "timbre": 2, "melody": 1, "voice": 4, "voiced": 4096, "flux": 1},
+        **dict.fromkeys(("glides", "swells", "elapsed"), 0.5),
+    }
     named = {stage.name: stage for stage in stages}
     contours = Joined.design(CONTOURS, {named[name]: gain for name, gain in gains.items()})
     moments = Means.design(STATISTICS[0], contours, deviations=True)

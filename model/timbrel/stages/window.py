@@ -1,6 +1,6 @@
 """Filters over neighbouring frames, for any run of a frame's columns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from timbrel.arithmetic import Floats, Ints
@@ -21,7 +21,7 @@ class Window(Context):
         """From filters [orders, SPAN], oldest frame first."""
         plain = Context.design(columns.stop - columns.start, filters, (1,) * len(filters))
         steps = STEPS[list(range(columns.start, columns.stop)) * len(filters)]
-        return cls(**vars(plain) | {"name": name, "steps": steps}, first=columns.start)
+        return cls(**vars(replace(plain, name=name, steps=steps)), first=columns.start)
 
     def reference(self, *inputs: Floats) -> Floats:
         return super().reference(inputs[0][:, self.first :], inputs[1])
