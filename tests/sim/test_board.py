@@ -215,7 +215,7 @@ def test_the_shipped_model_listens_to_quiet_speech(corpora):
     model, rng, source = timbrel.load("emodb"), np.random.default_rng(0), Input.named("inmp441")
     clips = [read_audio(corpora / f"emodb/wav/{n}.wav") for n in ("03a01Fa", "08a02Tb", "13a01Wb")]
     at_level = [clip / clip.std() * FULL_SCALE * 10 ** (-60 / 20) for clip in clips]
-    speech = np.concatenate([np.pad(clip, (RATE // 3, RATE * 2 // 3)) for clip in at_level])
+    speech = np.concatenate([np.pad(clip, (RATE // 10, RATE * 13 // 10)) for clip in at_level])
     words = np.rint(rng.normal(speech, FULL_SCALE * 10 ** (-85 / 20))).astype(int)
     image = pack(model)
     record = play(board_design(image.shape, source), in_flash(image), words, linger=200_000)

@@ -78,7 +78,8 @@ def test_the_fast_profile_gives_the_same_bits_from_the_same_image(corpora, toy_m
     for pace in {"idle": 9, "stall": 3000}, {}:
         checks = simulate(toy_model, image, design, cxxrtl, turns, **pace)
         assert [check.mismatch for check in checks] == [None] * len(turns)
-    assert max(check.cycles_per_frame for check in checks) < 2500
+    slowest = max(check.cycles_per_frame for check in checks)
+    assert slowest == pytest.approx(predict_cycles(toy_model, "fast").frame, rel=0.03)
 
 
 @pytest.mark.parametrize("seed", seeds({0, 1}, 16))
@@ -99,8 +100,16 @@ def test_cycles_are_as_predicted_and_within_the_budget(shipped):
     predicted = predict_cycles(shipped)
     assert summary["cycles_per_frame"] == pytest.approx(predicted.frame, rel=0.03)
     assert summary["latency"] == pytest.approx(predicted.latency, rel=0.03)
-    assert summary["cycles_per_frame"] <= 20_000
+    assert summary["cycles_per_frame"] <= 12_000
     assert summary["latency"] <= 120_000
+
+
+@full
+def test_cycles_of_the_fast_profile_where_the_engine_sets_the_pace(shipped):
+    summary = verify(shipped, {"voice": voice()[:8080]}, "cxxrtl", profile="fast").summary()
+    predicted = predict_cycles(shipped, "fast")
+    assert summary["cycles_per_frame"] == pytest.approx(predicted.frame, rel=0.03)
+    assert summary["latency"] == pytest.approx(predicted.latency, rel=0.1)
 
 
 @full

@@ -21,10 +21,11 @@ def export(
     profile: Profile = "small",
 ) -> None:
     """Write files for your own tool flow."""
+    if profile != "small" and to != "verilog":
+        raise TimbrelError("only --to verilog has a --profile")
     if unit is None:
         from timbrel_tools import backends
 
-        # Only the Verilog depends on the profile.
         options = {"profile": profile} if to == "verilog" else {}
         paths = backends.export(timbrel.load(model), to, output, **options)
     elif (to, unit) == ("verilog", "frontend"):
