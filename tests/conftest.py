@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from timbrel.frontend.definition import RATE
 from timbrel.synthetic import babble
 from timbrel_sim.simulators import find_simulator
 from timbrel_tools.cli import main
+from timbrel_tools.terminal import PACKAGES
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -60,6 +62,8 @@ def cli(capsys):
     def run(*arguments):
         with pytest.raises(SystemExit) as stopped:
             main([str(argument) for argument in arguments])
+        for package in PACKAGES:  # Their log went to a stream that is about to close.
+            logging.getLogger(package).handlers = []
         return stopped.value.code, *capsys.readouterr()
 
     return run

@@ -20,7 +20,7 @@ class _FrontEnd(NamedTuple):
     """How many it holds when the engine is the slower."""
 
 
-_FRONT_ENDS = {SMALL: _FrontEnd(11_900, 1_450, 2), FAST: _FrontEnd(1_830, 60, 5)}
+_FRONT_ENDS = {SMALL: _FrontEnd(11_900, 1_450, 2), FAST: _FrontEnd(1_920, 60, 5)}
 _FETCH, _MAC_LATENCY, _WRITE_BACK = 3, 4, 2
 _CALL_CYCLES = {
     **dict.fromkeys([Call.CLEAR, Call.ADD, Call.COUNT, Call.ADD_SCALED], 6),

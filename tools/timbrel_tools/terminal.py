@@ -9,6 +9,8 @@ from typing import Any
 
 from timbrel.errors import TimbrelError
 
+PACKAGES = "timbrel", "timbrel_hw", "timbrel_firmware", "timbrel_sim", "timbrel_tools"
+
 
 def printable(text: object) -> str:
     """Text with its control characters spelled out, so that a terminal does not obey them."""
@@ -75,6 +77,6 @@ def show_progress() -> None:
     """Send the packages' log to standard error."""
     handler = logging.StreamHandler()
     handler.setFormatter(_Progress())
-    for package in ("timbrel", "timbrel_hw", "timbrel_firmware", "timbrel_sim", "timbrel_tools"):
+    for package in PACKAGES:
         logging.getLogger(package).handlers = [handler]
         logging.getLogger(package).setLevel(logging.INFO)

@@ -167,7 +167,7 @@ def test_the_command_exports_the_core_or_a_unit(cli, toy_model, tmp_path):
     assert {"timbrel.v", "timbrel_axi.c"} < names
     assert export("--to", "verilog", "--unit", "frontend") == (
         0,
-        {"timbrel_frontend.v", "timbrel_frontend.vlt"},
+        {"timbrel_frontend.v", "timbrel_frontend.vlt", "timbrel_mfcc.v"},
         "",
     )
     for target, unit in ("c", "frontend"), ("verilog", "fft"):
