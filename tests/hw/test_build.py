@@ -1,14 +1,16 @@
 """Bitstreams, and what Yosys makes of the design."""
 
 import json
+import re
 
 import pytest
 from random_models import small_model
+from random_programs import model_of, random_program
 
 import timbrel
 from timbrel_hw.boards import build as building
 from timbrel_hw.boards.known import BOARDS
-from timbrel_hw.device.device import Input
+from timbrel_hw.device.device import Device, Input
 from timbrel_hw.engine.image import pack
 from timbrel_hw.pipeline import Pipeline
 from timbrel_hw.tools import yosys
@@ -37,6 +39,14 @@ def test_every_multiplier_is_registered_on_both_sides(toy_model, tmp_path):
     for product in products:
         assert set(product["A"] + product["B"]) <= stored
         assert not set(product["Y"]) & read_by_logic
+
+
+@pytest.mark.parametrize("profile", ["small", "fast"])
+def test_no_part_of_a_signed_value_is_chosen_at_run_time(profile):
+    """Yosys narrows such a value to its last copy of the sign, and then shifts in zeros."""
+    shape = pack(model_of(random_program(0)), profile).shape
+    design = to_rtlil(Device(shape, Input.named("sph0645"), 12_000_000, 0), "d")
+    assert set(re.findall(r"cell \$shift \S+\s+parameter \\A_SIGNED (\d)", design)) == {"0"}
 
 
 def test_the_shipped_model_fits_the_up5k_with_a_microphone(cli, tmp_path):

@@ -192,7 +192,7 @@ def test_the_decoder_recovers_after_noise():
 
 
 @pytest.mark.parametrize(
-    "recipe", ["srsm", *(pytest.param(r, marks=pytest.mark.full) for r in ("default", "lda"))]
+    "recipe", ["default", *(pytest.param(r, marks=pytest.mark.full) for r in ("srsm", "lda"))]
 )
 def test_the_synthesised_netlist_gives_the_golden_logits(corpora, verilator, toy_manifest, recipe):
     model, samples = (

@@ -135,7 +135,7 @@ def test_an_altered_weight_that_no_turn_uses_still_fails(verify, model, tmp_path
         ("datapath", "coefficients[600]", "mel"),
         ("softmax", "powers[0]", "softmax"),
         pytest.param("datapath", "coefficients[800]", "cepstra", marks=pytest.mark.full),
-        pytest.param("pitch_log", "fractions[128]", "pitch", marks=pytest.mark.full),
+        pytest.param("pitch_log", "fractions[0]", "pitch", marks=pytest.mark.full),
     ],
 )
 def test_a_flipped_bit_in_a_table(verify, model, tmp_path, module, word, stage):

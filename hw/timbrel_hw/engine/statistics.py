@@ -60,7 +60,9 @@ class Statistics(wiring.Component):
         carry = register(1, "carry")
         addend = Signal(signed(SUM_BITS))
         m.d.comb += addend.eq(Mux(i.call == Call.COUNT, COUNT_UNIT, i.total))
-        added = (Cat(1, sums.o) + Cat(carry, addend.word_select(part, WORD_BITS)))[1:]
+        # Yosys 0.71 loses the sign's copies in a part of a signed value.
+        addend_part = addend.as_unsigned().word_select(part, WORD_BITS)
+        added = (Cat(1, sums.o) + Cat(carry, addend_part))[1:]
         m.d.comb += sums.i.eq(Mux(i.call == Call.CLEAR, 0, added))
 
         with m.FSM() as control:
