@@ -7,6 +7,8 @@ import onnxruntime
 import pytest
 from random_models import extreme_signals, small_model, voice
 
+import timbrel
+from timbrel.arithmetic import narrow
 from timbrel.audio import FULL_SCALE, read_audio
 from timbrel.frontend.definition import FRAME, HOP, RATE, STEPS
 from timbrel.frontend.gate import Status
@@ -14,6 +16,8 @@ from timbrel.frontend.reference import float_frames as reference_frames
 from timbrel.onnx.export import export_onnx, float_graph, integer_graph
 from timbrel.onnx.float_frontend import float_frames
 from timbrel.onnx.graph import Graph, Tensor, describe
+from timbrel.onnx.machine import Machine
+from timbrel.program import operations as op
 from timbrel.recipes import RECIPES
 
 LABELS = 'a,"b"', "Ärger\n怒り", "\0\\\udc80"
@@ -28,6 +32,12 @@ def session(proto):
 def run(loaded, samples):
     names = [output.name for output in loaded.get_outputs()]
     return dict(zip(names, loaded.run(None, {"samples": samples}), strict=True))
+
+
+def session_of(given, *outputs):
+    closed = given.graph.close("part", [describe(given)], [describe(each) for each in outputs])
+    opsets = [onnx.helper.make_opsetid("", 18)]
+    return session(onnx.helper.make_model(closed, ir_version=8, opset_imports=opsets))
 
 
 def metadata(proto):
@@ -62,6 +72,24 @@ def test_the_integer_graph_holds_no_float(toy_model):
     assert {onnx.helper.tensor_dtype_to_np_dtype(kind).kind for kind in kinds} == {"i", "b"}
 
 
+def test_a_frame_of_the_shipped_model_takes_few_nodes():
+    every = graphs(integer_graph(timbrel.load("emodb")).graph)
+    (speech,) = (graph for graph in every if graph.name == "speech")
+    assert len(speech.node) < 4 * len(timbrel.load("emodb").program.each_speech)
+
+
+@pytest.mark.parametrize("relu", [False, True])
+@pytest.mark.parametrize("taps", [(32767, 32767), (32767,) * 3, (-32768,) * 2, (-32768,) * 16])
+def test_sums_on_either_side_of_32_bits_saturate(taps, relu):
+    words = np.array([-32768, -21846, -1, 0, 1, 21846, 32767])
+    given = Tensor(Graph(), "samples", np.dtype(np.int64))
+    machine = Machine(given, given.like([0]), given.like(0))
+    vector, _, saturations = machine.run([op.Mix(0, len(words), 0, taps, relu=relu)])
+    ours = session_of(given, vector, saturations).run(None, {"samples": words})
+    expected, count = narrow(sum(taps) * words[None], 0, relu)
+    assert (ours[0].tolist(), ours[1]) == (expected[0].tolist(), count)
+
+
 def test_a_regression_says_how_its_logit_reads(toy_manifest):
     model = small_model(toy_manifest, "vq", target="pitch")
     proto = integer_graph(model)
@@ -71,11 +99,8 @@ def test_a_regression_says_how_its_logit_reads(toy_manifest):
 
 
 def test_the_float_front_end_is_the_reference():
-    graph = Graph()
-    raw = Tensor(graph, "samples", np.dtype(np.float32))
-    closed = graph.close("frames", [describe(raw)], [describe(float_frames(raw))])
-    opsets = [onnx.helper.make_opsetid("", 18)]
-    loaded = session(onnx.helper.make_model(closed, ir_version=8, opset_imports=opsets))
+    raw = Tensor(Graph(), "samples", np.dtype(np.float32))
+    loaded = session_of(raw, float_frames(raw))
     for name in ("voice", "quiet voice", "clipped voice", "voice on an offset", "silence"):
         samples = extreme_signals()[name]
         windows = np.lib.stride_tricks.sliding_window_view(samples, FRAME)[::HOP]

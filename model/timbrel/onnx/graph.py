@@ -52,6 +52,10 @@ class Tensor:
         """The lesser of each element and `most`."""
         return (self < most).where(self, most)
 
+    def clip(self, least: int, most: int) -> "Tensor":
+        """One node in place of four. Exact for integers below 2**31."""
+        return self.apply("Clip", self.like(least), self.like(most))
+
     def sum(self, axis: int = 0) -> "Tensor":
         """Exact for integers below 2**53."""
         return self.apply("ReduceSum", [axis], keepdims=0)

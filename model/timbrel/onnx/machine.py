@@ -7,25 +7,36 @@ import numpy as np
 from timbrel.arithmetic import WORD_MAX, WORD_MIN
 from timbrel.onnx.arithmetic import divide, is_float, round_shift, square_root
 from timbrel.onnx.graph import Operand, Tensor, Tensors, concat
+from timbrel.onnx.memory import Memory
 from timbrel.program import operations as op
+
+_WORD, _ANY = -WORD_MIN, 1 << 63
+_CLIP_LIMIT = (1 << 31) - 1
+"""The greatest magnitude at which `Tensor.clip` is exact."""
+
+
+def _is_copy(mix: op.Mix) -> bool:
+    return mix.taps == (1 << mix.shift,) and not mix.relu
 
 
 class Machine:
     """The two memories and the count of saturations, as the graph so far leaves them."""
 
     def __init__(self, vector: Tensor, sums: Tensor, saturations: Tensor) -> None:
-        self.vector, self.sums, self.saturations = vector, sums, saturations
+        self._vector, self.sums, self.saturations = Memory(vector), sums, saturations
         self._unclipped: list[Tensor] = []
 
     def write(self, at: int, count: int, words: Tensor) -> None:
         """Put words in vector memory."""
-        self.vector = self.vector.apply("ScatterElements", at + np.arange(count), words)
+        self._vector.write(at, count, words)
 
     def run(self, operations: Iterable[op.Operation]) -> Tensors:
         """Append operations in order, and return what makes a machine in the state after them."""
         for operation in operations:
             if isinstance(operation, op.WRITES_SUMS):
                 self._update_sums(operation)
+            elif isinstance(operation, op.Mix) and _is_copy(operation):
+                self._vector.copy(operation.to, operation.count, operation.a)
             else:
                 self.write(operation.to, operation.count, self._words(operation))
         if self._unclipped:
@@ -33,16 +44,19 @@ class Machine:
             outside = (values < WORD_MIN).apply("Or", values > WORD_MAX)
             self.saturations += outside.cast(np.int64).sum()
             self._unclipped = []
-        return self.vector, self.sums, self.saturations
+        return self._vector.whole(), self.sums, self.saturations
 
-    def _narrow(self, exact: Tensor, shift: int, relu: bool = False) -> Tensor:
+    def _narrow(self, exact: Tensor, shift: int, relu: bool = False, most: int = _ANY) -> Tensor:
+        """`most` bounds the magnitude of `exact`, which spares most values the slow, wide clip."""
         value = round_shift(exact, shift)
-        value = value.at_least(0) if relu else value
+        if most >> shift >= _CLIP_LIMIT:
+            value = value.at_least(-_CLIP_LIMIT).at_most(_CLIP_LIMIT)
+        value = value.clip(0, _CLIP_LIMIT) if relu else value
         self._unclipped.append(value)
-        return (value if relu else value.at_least(WORD_MIN)).at_most(WORD_MAX)
+        return value.clip(WORD_MIN, WORD_MAX)
 
     def _read(self, at: int, count: int) -> Tensor:
-        return self.vector[at : at + count]
+        return self._vector.read(at + np.arange(count))
 
     def _operand(self, operation: op.Binary) -> Tensor:
         return self._read(operation.b, operation.count if operation.b_step else 1)
@@ -66,22 +80,23 @@ class Machine:
     def _words(self, operation: op.Operation) -> Tensor:
         match operation:
             case op.Fill(_, count, value):
-                return self.vector.like([value] * count)
-            case op.Mix(_, count, a, (1,), _, 0, False):
-                return self._read(a, count)
+                return self.sums.like([value] * count)
             case op.Mix(_, count, a, taps, stride, shift, relu):
-                places = a + stride * np.c_[: len(taps)] + np.arange(count)
-                return self._narrow(taps @ self.vector[places], shift, relu)
+                words = self._vector.read(a + stride * np.c_[: len(taps)] + np.arange(count))
+                return self._narrow(taps @ words, shift, relu, sum(map(abs, taps)) * _WORD)
             case op.Multiply(_, count, a, shift=shift):
-                return self._narrow(self._read(a, count) * self._operand(operation), shift)
+                product = self._read(a, count) * self._operand(operation)
+                return self._narrow(product, shift, most=_WORD * _WORD)
             case op.Maximum(_, count, a):
-                return self._read(a, count).at_least(self._operand(operation))
+                return self._read(a, count).apply("Max", self._operand(operation))
             case op.Lookup():
-                return self._narrow(self._interpolated(operation), op.SEGMENT_BITS)
-            case op.Dense(shift=shift, relu=relu):
-                return self._narrow(self._totals(operation).reshape(-1), shift, relu)
+                most = 2 * _WORD << op.SEGMENT_BITS
+                return self._narrow(self._interpolated(operation), op.SEGMENT_BITS, most=most)
+            case op.Dense(weights=weights, biases=biases, shift=shift, relu=relu):
+                most = (abs(weights.astype(int)).sum(2) * _WORD + abs(biases.astype(int))).max()
+                return self._narrow(self._totals(operation).reshape(-1), shift, relu, most)
             case op.Nearest():
-                return self._totals(operation).argmax(2).reshape(-1).cast(self.vector.dtype)
+                return self._totals(operation).argmax(2).reshape(-1).cast(self.sums.dtype)
             case op.Average(shift=shift):
                 return self._narrow(self._quotient(operation), shift)
             case op.Deviation(to, count):
