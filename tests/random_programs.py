@@ -15,6 +15,7 @@ from timbrel.program import operations as op
 from timbrel.program.machine import Machine
 from timbrel.program.program import Program, Vector
 from timbrel.softmax import softmax
+from timbrel_hw.profiles import FAST
 
 
 def signed(rng, bits, shape=()):
@@ -166,6 +167,7 @@ def random_program(seed, multiply_sums=True):
     w.divide(op.Average, w.accumulate())
     w.divide(op.Deviation, w.accumulate(squares=True))
     if multiply_sums:
+        w.sums((products.at - w.sums_size) % FAST.slices)  # Each slice has its own sums.
         wide = Vector(w.sums(products.size), products.size)
         for _ in range(2):
             operand = w.operands(wide.size)[1:]

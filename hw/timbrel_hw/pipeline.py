@@ -7,9 +7,11 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from timbrel.listening import TurnRule
-from timbrel_hw.engine.engine import TRACE, Engine
+from timbrel_hw.engine.engine import Engine
 from timbrel_hw.engine.report import RESULT
 from timbrel_hw.engine.shape import Shape
+from timbrel_hw.engine.shell import TRACE
+from timbrel_hw.engine.wide.engine import WideEngine
 from timbrel_hw.frontend.front_end import FrontEnd
 from timbrel_hw.frontend.streams import SAMPLES
 from timbrel_hw.parts.streams import BYTES
@@ -44,7 +46,9 @@ class Pipeline(wiring.Component):
         front_end = m.submodules.front_end = FrontEnd(
             self._shape.tables, self._rule, self._shape.profile
         )
-        engine = m.submodules.engine = Engine(self._shape)
+        engine = m.submodules.engine = (WideEngine if self._shape.profile.wide else Engine)(
+            self._shape
+        )
         wiring.connect(m, wiring.flipped(self.image), engine.image)
         wiring.connect(m, wiring.flipped(self.samples), front_end.i)
         wiring.connect(m, front_end.o, engine.i)

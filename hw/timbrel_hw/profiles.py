@@ -1,4 +1,4 @@
-"""How much hardware a design spends. Every profile gives the same bits from the same image."""
+"""How much hardware a design spends. Every profile gives the same bits."""
 
 from dataclasses import dataclass
 
@@ -7,20 +7,27 @@ from timbrel.errors import TimbrelError
 
 @dataclass(frozen=True)
 class Profile:
-    """The parallelism of the front end."""
+    """The parallelism of the front end and of the engine."""
 
     name: str
-    wide_mfcc: bool
-    pitch_units: int
+    analysers: int
+    """They take frames in turn. Three or more, so that the frames of one do not overlap, or one."""
+    slices: int
+    """They take the elements of an instruction in turn. A power of two from four, or one."""
+
+    @property
+    def wide(self) -> bool:
+        """Whether units are replicated, and pipelined for a fast clock."""
+        return self.slices > 1
 
 
-SMALL = Profile("small", wide_mfcc=False, pitch_units=1)
-FAST = Profile("fast", wide_mfcc=True, pitch_units=4)
+SMALL = Profile("small", analysers=1, slices=1)
+FAST = Profile("fast", analysers=5, slices=16)
+PROFILES = {profile.name: profile for profile in (SMALL, FAST)}
 
 
 def find_profile(name: str) -> Profile:
     """A profile by name."""
-    for profile in SMALL, FAST:
-        if profile.name == name:
-            return profile
-    raise TimbrelError(f"no profile {name!r}; there are small and fast")
+    if name not in PROFILES:
+        raise TimbrelError(f"no profile {name!r}; there are {' and '.join(PROFILES)}")
+    return PROFILES[name]

@@ -6,7 +6,10 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from amaranth.lib import wiring
+from joblib import Parallel, delayed
 
+from timbrel_hw.floorplan import PLACER, pin_blocks
+from timbrel_hw.profiles import Profile
 from timbrel_hw.tools import nextpnr, yosys
 from timbrel_hw.verilog import RELAX_MEMORIES, to_rtlil
 
@@ -25,13 +28,17 @@ class Placed:
     """The median of three seeds."""
 
 
-def place_on_ecp5(core: wiring.Component, size: str) -> Placed:
+def place_on_ecp5(core: wiring.Component, size: str, floorplan: Profile | None = None) -> Placed:
     """Place and route a core on an ECP5 of speed grade 6. The size is `25k`, `45k` or `85k`."""
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         (folder / "top.il").write_text(to_rtlil(core, "top"))
         yosys(f"read_rtlil top.il; {RELAX_MEMORIES}; synth_ecp5 -top top -json top.json", folder)
         command = f"nextpnr-ecp5 --{size} --package CABGA381 --speed 6".split()
-        runs = [nextpnr(command, folder, _ASKED_MHZ, seed) for seed in _SEEDS]
+        if floorplan:
+            pin_blocks(folder / "top.json", floorplan)
+            command += PLACER
+        place = delayed(nextpnr)
+        runs = Parallel(-1, prefer="threads")(place(command, folder, _ASKED_MHZ, n) for n in _SEEDS)
     used, fmax = runs[0][0], median(fmax for _, fmax in runs)
     return Placed(used["TRELLIS_COMB"], used["MULT18X18D"], used["DP16KD"], fmax)

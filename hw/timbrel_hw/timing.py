@@ -2,31 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
 
+from timbrel.frontend.definition import COLUMNS
 from timbrel.model import Model
-from timbrel_hw.engine.image import Instruction, instruction_lists
 from timbrel_hw.engine.mac_array import Source
 from timbrel_hw.engine.microcode import MICROCODE, Call, Step
-from timbrel_hw.profiles import FAST, SMALL, find_profile
+from timbrel_hw.engine.statistics import CALL_CYCLES
+from timbrel_hw.engine.translation import Instruction, Translation, translate
+from timbrel_hw.engine.wide.bundles import Bundler, duration
+from timbrel_hw.engine.wide.layout import JUMP_CYCLES, scheduled
+from timbrel_hw.profiles import Profile, find_profile
 
-
-class _FrontEnd(NamedTuple):
-    cycles: int
-    """A frame of loud speech. In `small`, each band takes one more for every 6 dB less."""
-    handover: int
-    """Cycles in which the engine can only take the frame."""
-    frames: int
-    """How many it holds when the engine is the slower."""
-
-
-_FRONT_ENDS = {SMALL: _FrontEnd(11_900, 1_450, 2), FAST: _FrontEnd(1_920, 60, 5)}
 _FETCH, _MAC_LATENCY, _WRITE_BACK = 3, 4, 2
-_CALL_CYCLES = {
-    **dict.fromkeys([Call.CLEAR, Call.ADD, Call.COUNT, Call.ADD_SCALED], 6),
-    **dict.fromkeys([Call.DIVIDE, Call.DIVIDE_INVERTED, Call.SCALE], 51),
-    Call.ROOT: 18,
-}
 _SOFTMAX_CYCLES = 45
 
 
@@ -43,7 +30,8 @@ class Cycles:
 def _step_cycles(step: Step, terms: int) -> int:
     if step.call == Call.NOTHING:
         return terms if step.repeat else 1
-    return 1 + _MAC_LATENCY * (step.source != Source.NOTHING or step.hold) + _CALL_CYCLES[step.call]
+    waits = _MAC_LATENCY * (step.source != Source.NOTHING or step.hold)
+    return 1 + waits + CALL_CYCLES.get(step.call, 1)
 
 
 def _cycles(instructions: Iterable[Instruction]) -> int:
@@ -60,11 +48,25 @@ def _cycles(instructions: Iterable[Instruction]) -> int:
     return total
 
 
+def _small(translation: Translation) -> Cycles:
+    # The front end takes 11,900 cycles for loud speech, and each band one more for every 6 dB less.
+    # For 1,450 of them the engine can only take the frame. It holds two frames.
+    engine = _cycles(translation.each_frame + translation.each_speech)
+    frame = max(11_900, engine + 1_450)
+    return Cycles(frame, 2 * frame + engine + _cycles(translation.finish))
+
+
+def _wide(translation: Translation, profile: Profile) -> Cycles:
+    # An analyser takes a frame every 1,830 cycles, gives it 4,700 later, and holds up to four.
+    lists, _ = scheduled(translation, Bundler(profile.slices), profile.slices)
+    engine = duration(lists.speech_frame) + COLUMNS + 1 + 3 * JUMP_CYCLES
+    frame = max(1_830 // profile.analysers, engine)
+    backlog = max(4_700 + engine, 4 * profile.analysers * frame * (frame == engine))
+    return Cycles(frame, backlog + duration(lists.finish))
+
+
 def predict_cycles(model: Model, profile: str = "small") -> Cycles:
     """The front end and the engine work side by side, and the slower sets the pace."""
-    _, each_frame, each_speech, finish = map(_cycles, instruction_lists(model.program))
-    engine = each_frame + each_speech
-    ending = finish + _SOFTMAX_CYCLES * len(model.labels)
-    front_end = _FRONT_ENDS[find_profile(profile)]
-    frame = max(front_end.cycles, engine + front_end.handover)
-    return Cycles(frame, front_end.frames * frame + engine + ending)
+    translation, chosen = translate(model.program), find_profile(profile)
+    cycles = _wide(translation, chosen) if chosen.wide else _small(translation)
+    return Cycles(cycles.frame, cycles.latency + _SOFTMAX_CYCLES * len(model.labels))

@@ -42,8 +42,9 @@ def nextpnr(
     command: list[str], folder: Path, mhz: float, seed: int
 ) -> tuple[dict[str, int], float]:
     """Place and route top.json. Returns the use of each resource, and the highest clock."""
-    options = f"--json top.json --report report.json --timing-allow-fail --freq {mhz} --seed {seed}"
+    name = f"report{seed}.json"
+    options = f"--json top.json --report {name} --timing-allow-fail --freq {mhz} --seed {seed}"
     run_tool([tool_path(command[0]), *command[1:], *options.split()], folder)
-    report = json.loads((folder / "report.json").read_text())
+    report = json.loads((folder / name).read_text())
     used = {name: count["used"] for name, count in report["utilization"].items()}
     return used, min(clock["achieved"] for clock in report["fmax"].values())

@@ -8,10 +8,10 @@ import numpy as np
 from timbrel.arithmetic import Ints
 from timbrel.frontend import definition as d
 from timbrel.frontend.gate import Status
-from timbrel.model import Model, Trace
+from timbrel.model import Trace
 from timbrel.network import FRAMES, SPEECH
 from timbrel.prediction import Result
-from timbrel.program.operations import Operation
+from timbrel.program.program import Probe
 from timbrel_hw.engine.image import Image
 from timbrel_hw.engine.report import result_words
 from timbrel_hw.frontend.streams import COLUMN_ORDER, PITCH_COLUMNS
@@ -45,13 +45,7 @@ class Mismatch:
         return f"stage {self.stage}, {when}, {self.value}: {values}"
 
 
-def _probed(model: Model, operations: tuple[Operation, ...]) -> list[tuple[str, int]]:
-    """The stage and column of each word that these operations show on the trace port."""
-    probes = [(model.program.probes.get(operation), operation.count) for operation in operations]
-    return [(p.stage, p.column + n) for p, count in probes if p for n in range(count)]
-
-
-def _gather(golden: Trace, places: list[tuple[str, int]], rows: int) -> Ints:
+def _gather(golden: Trace, places: list[Probe], rows: int) -> Ints:
     columns = [golden.signals[stage][:, column] for stage, column in places]
     return np.array(columns, np.int64).reshape(len(places), rows).T
 
@@ -65,15 +59,15 @@ def _describe(stage: str, column: int) -> tuple[str, str]:
     return unit, d.NAMES[column]
 
 
-def compare_trace(model: Model, golden: Trace, found: Ints) -> Mismatch | None:
+def compare_trace(image: Image, golden: Trace, found: Ints) -> Mismatch | None:
     """Every stage's output."""
     frames, speech = golden.signals[FRAMES], golden.signals[SPEECH]
     always = [*((FRAMES, column) for column in COLUMN_ORDER), (SPEECH, 0)]
-    by_speech = _probed(model, model.program.each_speech)
-    by_turn = _probed(model, model.program.finish) * (golden.result.status == Status.OK)
+    by_speech = image.traced.each_speech
+    by_turn = image.traced.finish * (golden.result.status == Status.OK)
 
     # A row for each frame and one for the turn's end, of which `shown` picks what is traced.
-    places = always + by_speech + by_turn
+    places = [*always, *by_speech, *by_turn]
     table = np.zeros((len(frames) + 1, len(places)), np.int16)
     shown = np.zeros(table.shape, bool)
     passed, first, last = np.flatnonzero(speech), len(always), len(always) + len(by_speech)
@@ -103,10 +97,10 @@ def compare_result(expected: Result, found: Result) -> Mismatch | None:
     return None
 
 
-def compare(model: Model, image: Image, golden: Trace, heard: Heard) -> Mismatch | None:
+def compare(image: Image, golden: Trace, heard: Heard) -> Mismatch | None:
     """The first thing that the pipeline got wrong in a turn."""
     expected = result_words(golden.result, image.crc)
-    if mismatch := compare_trace(model, golden, heard.trace):
+    if mismatch := compare_trace(image, golden, heard.trace):
         return mismatch
     if heard.words == expected:
         return None

@@ -95,7 +95,7 @@ def verify_backend(
 def verify_board(model: Model, turns: Mapping[str, Ints], port: str) -> Verification:
     """Replay turns through a board that was built with the UART as its input."""
     with Link(port) as link:
-        return verify_backend(model, turns, link.backend(pack(model)), f"the board on {port}")
+        return verify_backend(model, turns, link.backend(model), f"the board on {port}")
 
 
 def simulate(
@@ -117,7 +117,7 @@ def simulate(
     for index, (name, samples) in enumerate(turns.items()):
         if index < len(heard):
             turn = heard[index]
-            check = _check(name, samples, golden[index], compare(model, image, golden[index], turn))
+            check = _check(name, samples, golden[index], compare(image, golden[index], turn))
             gaps = np.diff(turn.frame_cycles)
             interval = int(np.median(gaps)) if check.labelled and len(gaps) else 0
             checks.append(
@@ -125,7 +125,7 @@ def simulate(
             )
             continue
         rest = np.asarray(record["trace"].values, np.int64)[sum(len(h.trace) for h in heard) :]
-        mismatch = compare_trace(model, golden[index], rest.astype(np.int16))
+        mismatch = compare_trace(image, golden[index], rest.astype(np.int16))
         if not len(record["trace"].values) and not heard:
             mismatch = Mismatch("weights", None, "image", "it", "refused it, or is stuck")
         silent = Mismatch("report", None, "result", golden[index].result.status, "nothing")
@@ -163,7 +163,7 @@ def _exported(model: Model, image: Image, folder: Path) -> tuple[str, Image, lis
             same = sum(1 for _ in takewhile(bool, map(eq, found, image.data)))
             problems.append(f"{folder / name}: stage weights, byte {same}: not the model's")
             altered = found if len(found) == len(image.data) else altered
-    return verilog, Image.sealed(image.shape, altered), problems
+    return verilog, replace(image, data=altered).sealed(), problems
 
 
 def verify(

@@ -35,7 +35,7 @@ def test_every_multiplier_is_registered_on_both_sides(toy_model, tmp_path):
     products = [cell["connections"] for cell in cells if cell["type"] == "$mul"]
     # Amaranth writes a choice among words as a product with a constant, which takes no DSP.
     products = [p for p in products if not all(isinstance(bit, str) for bit in p["B"])]
-    assert len(products) == 8
+    assert len(products) == 7
     for product in products:
         assert set(product["A"] + product["B"]) <= stored
         assert not set(product["Y"]) & read_by_logic
@@ -52,7 +52,7 @@ def test_no_part_of_a_signed_value_is_chosen_at_run_time(profile):
 def test_the_shipped_model_fits_the_up5k_with_a_microphone(cli, tmp_path):
     code, out, _ = cli("build", "emodb", "--input", "inmp441", "-o", tmp_path / "a b", "--json")
     made = json.loads(out)
-    assert (code, made["dsp"], made["clock_mhz"]) == (0, 8, 12)
+    assert (code, made["dsp"], made["clock_mhz"]) == (0, 7, 12)
     assert made["fmax_mhz"] >= 15  # A margin, as nextpnr does not time the DSP blocks.
     assert made["pins"]["microphone_sd"] == "47"
     flash = (tmp_path / "a b/timbrel.bin").read_bytes()
@@ -83,6 +83,10 @@ def test_a_model_that_cannot_fit_is_refused_before_synthesis(toy_manifest, tmp_p
     ]:
         with pytest.raises(timbrel.TimbrelError, match=cause):
             building.build(model, BOARDS[board], tmp_path / "out")
+    large = timbrel.train(toy_manifest, recipe="rsm", words=512, topics=250)
+    for board, cause in ("ulx3s-25f", "DSP blocks"), ("ulx3s-85f", "block RAMs for its weights"):
+        with pytest.raises(timbrel.TimbrelError, match=cause):
+            building.build(large, BOARDS[board], tmp_path / "out", profile="fast")
     assert not (tmp_path / "out").exists()
 
 
@@ -90,7 +94,7 @@ def test_a_model_that_cannot_fit_is_refused_before_synthesis(toy_manifest, tmp_p
 def built(toy_model, tmp_path):
     fingerprint = pack(toy_model).shape.fingerprint
     made = building.Build(
-        "b", "uart", {}, "t.bin", "ice40_generic", True, 4096, fingerprint, *[0] * 5
+        "b", "uart", "small", {}, "t.bin", "ice40_generic", True, 4096, fingerprint, *[0] * 5
     )
     (tmp_path / building.REPORT).write_text(json.dumps(vars(made)))
     (tmp_path / "t.bin").write_bytes(b"bitstream")

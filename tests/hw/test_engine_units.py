@@ -18,6 +18,7 @@ from timbrel_hw.engine.narrower import Narrower
 from timbrel_hw.engine.nearest import NearestCodeword
 from timbrel_hw.engine.softmax import Softmax
 from timbrel_hw.engine.statistics import Statistics
+from timbrel_hw.profiles import FAST, SMALL
 
 SHAPE = replace(pack(model_of(random_program(0))).shape, weight_bits=12, most_terms=40)
 
@@ -31,14 +32,15 @@ def test_mac_array_sums_a_topic_exactly():
         for term, (row, lanes) in enumerate(zip(weights.tolist(), words.tolist(), strict=True)):
             packed = sum(weight % 4096 << 12 * lane for lane, weight in enumerate(row))
             source = {"source": Source.LANES, "first": term == 0}
-            beats.append({"term": source, "row": packed, "words": lanes})
+            beats.append({"term": source, "row": packed, "word": lanes[0], "others": lanes[1:]})
         beats.append({"term": {"source": Source.BIAS, "last": 1}, "row": bias % 2**32 << 16})
         expected.append((weights * words).sum() + bias)
     out = exercise(MacArray(SHAPE), {"i": beats}, {"o": len(expected)})
     assert [beat.total for beat in out["o"]] == expected
 
 
-def test_narrower_rounds_halves_up_and_saturates():
+@pytest.mark.parametrize("stages", [1, 2])
+def test_narrower_rounds_halves_up_and_saturates(stages):
     rng, cases = np.random.default_rng(0), []
     for shift in range(32):
         half = 1 << shift >> 1
@@ -46,16 +48,22 @@ def test_narrower_rounds_halves_up_and_saturates():
         totals = [*edges, *signed(rng, 40, 6), *signed(rng, min(shift + 17, 40), 6)]
         cases += [(int(t), shift, bool(rng.integers(2))) for t in totals if -(2**39) <= t < 2**39]
     beats = [{"total": total, "shift": shift, "relu": relu} for total, shift, relu in cases]
-    out = exercise(Narrower(40), {"i": beats}, {"o": len(beats)})
+    out = exercise(Narrower(40, stages), {"i": beats}, {"o": len(beats)})
     expected = [narrow(np.array([[total]]), shift, relu) for total, shift, relu in cases]
     assert [(b.word, b.saturated) for b in out["o"]] == [(w.item(), n) for w, n in expected]
 
 
-def test_nearest_codeword_gives_a_tie_to_the_lowest_index():
-    rng = np.random.default_rng(0)
-    books = [[5, 5, 5], [-9, 7, 7], [-3], *signed(rng, SHAPE.total_bits, (20, 8)).tolist()]
-    beats = [{"total": t, "final": n == len(b)} for b in books for n, t in enumerate(b, 1)]
-    unit = NearestCodeword(replace(SHAPE, most_codewords=8))
+@pytest.mark.parametrize("profile", [SMALL, FAST], ids=lambda profile: profile.name)
+def test_nearest_codeword_gives_a_tie_to_the_lowest_index(profile):
+    rng, slices = np.random.default_rng(0), profile.slices
+    books = [np.repeat(book, slices) for book in ([5, 5, 5], [-9, 7, 7], [-3])]
+    books += [*signed(rng, SHAPE.total_bits, (20, 8 * slices)), *rng.integers(-40, 9, (20, 32))]
+    beats = [
+        {"totals": totals, "final": n * slices == len(book)}
+        for book in books
+        for n, totals in enumerate(book.reshape(-1, slices).tolist(), 1)
+    ]
+    unit = NearestCodeword(replace(SHAPE, most_codewords=128, profile=profile))
     assert exercise(unit, {"i": beats}, {"o": len(books)})["o"] == [np.argmax(b) for b in books]
 
 
@@ -81,7 +89,7 @@ def test_statistics():
             int(signed(rng, 16)),
             int(rng.integers(16, 32)),
         )
-        beats += [{"call": Call.CLEAR, "to": 2}, {"call": Call.COUNT, "total": 2}]
+        beats += [{"call": Call.CLEAR, "to": 2}, {"call": Call.COUNT, "to": 2}]
         beats += [{"call": Call.ADD, "to": 2, "total": term} for term in terms]
         beats += [{"call": c, "a": 2, "held": divisor} for c in (Call.DIVIDE, Call.DIVIDE_INVERTED)]
         quotient = total // max(divisor, 1)

@@ -19,6 +19,7 @@ from timbrel_hw.frontend.mfcc import Mfcc
 from timbrel_hw.frontend.pitch import Pitch
 from timbrel_hw.frontend.streams import COLUMN_ORDER, MFCC_COLUMNS, PITCH_COLUMNS, TURN, Kind
 from timbrel_hw.frontend.wide.mfcc import WideMfcc
+from timbrel_hw.frontend.wide.pitch import PitchBank
 from timbrel_hw.parts.serial import Log2
 
 TABLES = standard_tables()
@@ -70,12 +71,13 @@ def test_the_search_for_a_magnitude_finds_the_longest_projection():
     assert np.array_equal(found, projections.max(axis=0))
 
 
-def test_pitch():
-    frames = frames_of("voice", "tone", "silence")
+@pytest.mark.parametrize("unit", [Pitch, PitchBank])
+def test_pitch(unit):
+    frames = frames_of("voice", "tone", "silence", "square wave")
     narrowed = [pitch.narrowed(centre(frame)) for frame in frames]
     beats = [{"sample": int(x), "dropped": dropped} for top, dropped in narrowed for x in top]
     expected = [c for f in frames for c in columns(fixed_frames(f, TABLES)[0], PITCH_COLUMNS)]
-    assert as_columns(exercise(Pitch(TABLES), {"i": beats}, {"o": len(expected)})["o"]) == expected
+    assert as_columns(exercise(unit(TABLES), {"i": beats}, {"o": len(expected)})["o"]) == expected
 
 
 def test_log2():

@@ -18,7 +18,7 @@ from timbrel_hw.boards.build import flash_contents
 from timbrel_hw.device.device import Input
 from timbrel_hw.device.link import Link, pack_samples, unpack_result, unpack_samples
 from timbrel_hw.device.protocol import STATUS, Decoder, Reply, Request, encode
-from timbrel_hw.engine.image import Image, pack
+from timbrel_hw.engine.image import pack
 from timbrel_sim.board import BOARD, IDLE, board_design, board_run
 from timbrel_sim.cxxrtl import on_terminal
 from timbrel_sim.simulators import find_simulator
@@ -29,6 +29,10 @@ RULE = TurnRule(pause=0.1, longest=0.3)
 
 def in_flash(image):
     return flash_contents(b"", image, BOARD)
+
+
+def of_another_shape(image):
+    return replace(image, shape=replace(image.shape, classes=4)).sealed()
 
 
 def replies(record):
@@ -93,7 +97,7 @@ def test_a_bad_image_never_gives_a_label(image, uart_board, harm):
     data = {
         "a flipped bit": image.data[:99] + bytes([image.data[99] ^ 4]) + image.data[100:],
         "cut short": image.data[:-7],
-        "another shape": Image.sealed(replace(image.shape, classes=4), image.data).data,
+        "another shape": of_another_shape(image).data,
         "erased": b"",
     }[harm]
     sent = booting(image) + turn_messages(voice()[:500])
@@ -127,7 +131,7 @@ def test_verify_and_new_weights_over_a_terminal(
         code, _, error = cli("monitor", other, "--port", port)
         assert (code, "no microphone" in error) == (2, True)
         with Link(port) as link, pytest.raises(TimbrelError, match="another shape"):
-            link.load(Image.sealed(replace(image.shape, classes=4), image.data[:-60]))
+            link.load(of_another_shape(replace(image, data=image.data[:-60])))
 
 
 def found_results(model, samples, rule):

@@ -47,7 +47,7 @@ def test_real_speech_under_cocotb(corpora, verilator, shipped, shipped_design):
     abandoned, record = verilator.run(shipped_design, runs)
     assert len(abandoned["trace"].values) > 1000
     heard = hear(record)
-    assert [compare(shipped, image, *pair) for pair in zip(golden, heard, strict=True)] == [
+    assert [compare(image, *pair) for pair in zip(golden, heard, strict=True)] == [
         None,
         None,
     ]
@@ -68,18 +68,6 @@ def test_two_trainings_run_on_one_netlist(toy_manifest, toy_model):
         checks = simulate(model, pack(model), design, cxxrtl, extreme_signals(), idle=1, stall=5)
         assert [check.mismatch for check in checks] == [None] * len(checks)
         assert {check.labelled for check in checks} == {True, False}
-
-
-def test_the_fast_profile_gives_the_same_bits_from_the_same_image(corpora, toy_model):
-    image = pack(toy_model, "fast")
-    assert image.data == pack(toy_model).data
-    design, cxxrtl = pipeline_design(image.shape), find_simulator("cxxrtl")
-    turns = extreme_signals() | turns_to_verify(sorted(corpora.glob("emodb/wav/*"))[::100])
-    for pace in {"idle": 9, "stall": 3000}, {}:
-        checks = simulate(toy_model, image, design, cxxrtl, turns, **pace)
-        assert [check.mismatch for check in checks] == [None] * len(turns)
-    slowest = max(check.cycles_per_frame for check in checks)
-    assert slowest == pytest.approx(predict_cycles(toy_model, "fast").frame, rel=0.03)
 
 
 @pytest.mark.parametrize("seed", seeds({0, 1}, 16))
@@ -105,21 +93,13 @@ def test_cycles_are_as_predicted_and_within_the_budget(shipped):
 
 
 @full
-def test_cycles_of_the_fast_profile_where_the_engine_sets_the_pace(shipped):
-    summary = verify(shipped, {"voice": voice()[:8080]}, "cxxrtl", profile="fast").summary()
-    predicted = predict_cycles(shipped, "fast")
-    assert summary["cycles_per_frame"] == pytest.approx(predicted.frame, rel=0.03)
-    assert summary["latency"] == pytest.approx(predicted.latency, rel=0.1)
-
-
-@full
 def test_on_icarus(toy_model):
     assert verify(toy_model, {"voice": voice()[:5600]}, "icarus").problems == []
 
 
 @full
 def test_a_full_scale_minute_overflows_nothing():
-    model = model_of(showing_every_word(random_program(0)))
+    model = model_of(showing_every_word(random_program(7)))
     expected = machine_result(model, longest_turn())
     assert (expected.speech_frames > 5000, expected.saturations) == (True, MAX_SATURATIONS)
     # A longer stream is closed at the minute, and goes on as a second turn.

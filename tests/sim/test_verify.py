@@ -12,9 +12,10 @@ import soundfile
 from random_models import voice
 
 from timbrel.frontend.definition import RATE
-from timbrel_hw.engine.image import instruction_lists, pack
+from timbrel_hw.engine.image import pack
 from timbrel_hw.engine.narrower import Narrower
 from timbrel_hw.engine.nearest import NearestCodeword
+from timbrel_hw.engine.translation import translate
 from timbrel_hw.export import export_verilog
 from timbrel_hw.frontend.framer import Framer
 from timbrel_sim.verification import verify_backend
@@ -109,7 +110,7 @@ def test_a_program_that_loops_is_given_up_on(verify, model, tmp_path):
     export_verilog(model, tmp_path / "design")
     image = bytearray(pack(model).data)
     # Each frame's last jump now leads back to the work on that frame, and not to the next frame.
-    start, each_frame, each_speech, _ = map(len, instruction_lists(model.program))
+    start, each_frame, each_speech, *_ = map(len, translate(model.program))
     jump = start + each_frame + each_speech + 2
     image[12 * jump + 10] += 2
     (tmp_path / "design/weights.bin").write_bytes(image)

@@ -11,5 +11,5 @@ from timbrel_hw.export import export_verilog
 
 def export_ip_core(model: Model, folder: PathLike, profile: str = "small") -> list[Path]:
     """Write the Verilog, the weights, the bench and the C driver, and list them."""
-    driver = driver_sources(model, pack(model).data)
+    driver = driver_sources(model, pack(model, profile).data)
     return export_verilog(model, folder, profile) + write_files(Path(folder, "driver"), driver)

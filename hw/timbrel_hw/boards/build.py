@@ -16,6 +16,7 @@ from timbrel_hw.boards.flows import Flow, flow_for
 from timbrel_hw.device.device import Device, Input
 from timbrel_hw.engine.image import Image, pack
 from timbrel_hw.engine.shape import Shape
+from timbrel_hw.floorplan import PLACER, pin_blocks
 from timbrel_hw.tools import nextpnr, run_tool, tool_path, yosys
 from timbrel_hw.verilog import RELAX_MEMORIES
 
@@ -31,6 +32,7 @@ class Build:
 
     board: str
     input: str
+    profile: str
     pins: dict[str, str]
     bitstream: str
     """The file to flash. Where one flash holds both, the weights are in it too."""
@@ -120,6 +122,9 @@ def build(
         work = Path(scratch)
         pins = write_top(image.shape, board, source, work)
         synthesise(flow, work)
+        if image.shape.profile.wide:
+            pin_blocks(work / "top.json", image.shape.profile)
+            flow = replace(flow, place=[*flow.place, *PLACER])
         used, fmax = _place(flow, work, clock_mhz)
         multipliers = len((work / "multipliers.txt").read_text().split())
         if used[flow.dsp] != multipliers:
@@ -131,6 +136,7 @@ def build(
     made = Build(
         board=board.name,
         input=source.microphone.name if source.microphone else "uart",
+        profile=profile,
         pins={port.removesuffix("__io").replace("_0__", "_"): pin for port, pin in pins.items()},
         bitstream=str(Path(folder, name)),
         programmer=board.programmer,

@@ -66,7 +66,7 @@ def flow_for(platform: Platform) -> Flow:
             "top.bit",
             *("TRELLIS_COMB", "MULT18X18D", "DP16KD"),
             ram_bits=ram_bits,
-            takes_fast=True,
+            takes_fast=platform.device == "LFE5U-85F",
             extra="ecp5",
         )
     if isinstance(platform, GowinPlatform):

@@ -45,7 +45,8 @@ def flash(folder: PathLike) -> None:
 
 def flash_weights(folder: PathLike, model: Model) -> None:
     """Write only a model's weights, for the build in a folder."""
-    made, image = Build.read(folder), pack(model)
+    made = Build.read(folder)
+    image = pack(model, made.profile)
     if image.shape.fingerprint != made.fingerprint:
         raise TimbrelError(f"the design in {folder} is for another shape; run `timbrel build`")
     with TemporaryDirectory() as scratch:

@@ -22,6 +22,7 @@ from timbrel_hw.parts.buffer import Buffer
 from timbrel_hw.parts.registers import register
 from timbrel_hw.parts.streams import moves
 from timbrel_hw.pipeline import Pipeline
+from timbrel_hw.profiles import FAST
 
 LIGHTS = data.StructLayout({"fault": 1, "ready": 1, "label": 7})
 """`fault` is lit until weights are loaded. `label` is the last label's number from 1, in binary."""
@@ -63,7 +64,8 @@ class Device(wiring.Component):
         self._receiver, self._transmitter = Receiver(divisor), Transmitter(divisor)
         sizes = {Reply.STATUS: STATUS.size // 8, Reply.RESULT: 2}
         self._outbox = Outbox(sizes | ({Reply.AUDIO: SAMPLE_BYTES} if source.microphone else {}))
-        self._deframer, self._status = Deframer(), Signal(STATUS, name="status")
+        self._deframer = Deframer()
+        self._status = Signal(STATUS, init={"fast": shape.profile == FAST}, name="status")
         pins = {"rx": In(1, init=1), "tx": Out(1), "spi": Out(SPI), "lights": Out(LIGHTS)}
         super().__init__(pins | ({"i2s": Out(I2S)} if source.microphone else {}))
 

@@ -12,7 +12,7 @@ from serial.tools.list_ports import comports
 
 from timbrel.arithmetic import Ints
 from timbrel.errors import TimbrelError
-from timbrel.model import Backend
+from timbrel.model import Backend, Model
 from timbrel.prediction import Result
 from timbrel_hw.device.protocol import (
     BAUD,
@@ -24,8 +24,9 @@ from timbrel_hw.device.protocol import (
     Request,
     encode,
 )
-from timbrel_hw.engine.image import Image
+from timbrel_hw.engine.image import Image, pack
 from timbrel_hw.engine.report import read_result
+from timbrel_hw.profiles import FAST, SMALL
 
 _MESSAGE_SAMPLES = 100
 _POLL_SECONDS = 0.05
@@ -140,6 +141,11 @@ class Link:
             why = "damaged or for another shape" if self.status.refused else "incomplete"
             raise TimbrelError(f"the board's weight image is {why}; run `timbrel flash`")
 
+    def image_of(self, model: Model) -> Image:
+        """The model as the profile of the board's design takes it."""
+        self.greet()
+        return pack(model, (FAST if self.status.fast else SMALL).name)
+
     def load(self, image: Image) -> None:
         """Replace the board's weights, until it is next switched on."""
         self.greet()
@@ -162,13 +168,13 @@ class Link:
             self._await(Reply.RESULT)
         return unpack_result(self._results.popleft())
 
-    def backend(self, image: Image) -> Backend:
-        """The board as a back end, if it takes samples and runs this image."""
+    def backend(self, model: Model) -> Backend:
+        """The board as a back end, if it takes samples and runs this model."""
         self.await_weights()
         if self.status.microphone:
             raise TimbrelError("this design listens to a microphone; build it with --input uart")
         self._results.clear()
         _, running = self.run_turn(np.zeros(0, np.int32))  # This ends a turn that was left open.
-        if running != image.crc:
+        if running != self.image_of(model).crc:
             raise TimbrelError("the board runs another model; load this one with `timbrel flash`")
         return lambda turns: [self.run_turn(samples)[0] for samples in turns]

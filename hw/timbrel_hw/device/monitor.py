@@ -11,7 +11,6 @@ from timbrel.model import Model
 from timbrel.prediction import Prediction
 from timbrel_hw.device.link import Link, unpack_result, unpack_samples
 from timbrel_hw.device.protocol import Reply, Request
-from timbrel_hw.engine.image import pack
 
 _ASK_SECONDS = 0.25
 _SILENT_ASKS = 40
@@ -56,7 +55,7 @@ def watch(link: Link, model: Model) -> Generator[Audio | Turn | Counters, None, 
     link.await_weights()
     if not link.status.microphone:
         raise TimbrelError("this design has no microphone; build it with, say, --input inmp441")
-    crc = pack(model).crc
+    crc = link.image_of(model).crc
     answered = overruns = clipped = 0
     try:
         for asked in count():

@@ -51,6 +51,7 @@ STATUS = data.FlexibleLayout(
         "refused": data.Field(1, 1),
         "damaged": data.Field(1, 2),
         "microphone": data.Field(1, 3),
+        "fast": data.Field(1, 4),
         "overruns": data.Field(8, 8),
         "clipped": data.Field(8, 16),
     },

@@ -6,11 +6,12 @@ from typing import Any
 from amaranth.hdl import Cat, Module, Mux, Signal, Value, signed
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
+from amaranth.utils import exact_log2
 
 from timbrel.program.operations import BIAS_BITS
 from timbrel_hw.engine.instruction import CONSTANTS, LANES, Opcode
 from timbrel_hw.engine.shape import Shape
-from timbrel_hw.engine.vectors import LANE_WORDS, WORD
+from timbrel_hw.engine.vectors import OTHER_WORDS, WORD
 from timbrel_hw.parts.multiplier import Multiplier
 from timbrel_hw.parts.registers import delayed, register
 from timbrel_hw.parts.streams import flow
@@ -21,7 +22,7 @@ class Source(IntEnum):
 
     NOTHING = 0
     LANES = 1
-    """The row's weights times `words`."""
+    """The row's weights times `word` and the `others`."""
     BIAS = 2
     QUOTIENT = 3
     TAP = 4
@@ -42,14 +43,14 @@ def total_layout(shape: Shape) -> data.StructLayout:
 
 
 class MacArray(wiring.Component):
-    """A term each cycle; a sum comes four cycles after its last. `LANES` + 1 DSP blocks.
+    """A term each cycle; a sum comes four cycles after its last. `LANES` DSP blocks.
 
     The total stays on `o` until the next first term, whether or not a last one made it valid.
     """
 
     def __init__(self, shape: Shape) -> None:
         self._shape = shape
-        operands = {"row": shape.row_bits, "words": LANE_WORDS, "word": WORD}
+        operands = {"row": shape.row_bits, "word": WORD, "others": OTHER_WORDS}
         term = data.StructLayout({"term": TERM, **operands, "quotient": signed(BIAS_BITS)})
         streams = {"i": In(flow(term)), "o": Out(flow(total_layout(shape)))}
         super().__init__(streams | {"held": Out(WORD), "idle": Out(1)})
@@ -68,23 +69,15 @@ class MacArray(wiring.Component):
         with m.If(self.i.valid & term.hold):
             m.d.sync += self.held.eq(i.word)
 
-        scalar = m.submodules.scalar = Multiplier()
-        m.d.comb += scalar.a.eq(i.word)
-        m.d.comb += scalar.b.eq(Mux(term.source == Source.HELD, self.held, constants.tap))
         constant = Mux(term.source == Source.QUOTIENT, i.quotient, constants.bias)
         constant = delayed(m, constant, 2, "constant")[2]
-        lanes = self._lanes(m)
+        products = self._multiply(m, Mux(i.term.source == Source.HELD, self.held, constants.tap))
 
         _, _, multiplied, chosen, summed = delayed(m, term, 4, "term")
         valid = delayed(m, self.i.valid, 4, "valid", reset=True)
-        addend = register(signed(max(len(lanes), BIAS_BITS)), "addend")
-        with m.Switch(multiplied.source):
-            with m.Case(Source.LANES):
-                m.d.sync += addend.eq(lanes)
-            with m.Case(Source.BIAS, Source.QUOTIENT):
-                m.d.sync += addend.eq(constant)
-            with m.Default():
-                m.d.sync += addend.eq(scalar.o)
+        addend = register(signed(max(len(products), BIAS_BITS)), "addend")
+        is_constant = multiplied.source.matches(Source.BIAS, Source.QUOTIENT)
+        m.d.sync += addend.eq(Mux(is_constant, constant, products))
         with m.If(valid[3] & (chosen.source != Source.NOTHING)):
             m.d.sync += total.eq(Mux(chosen.first, addend, total + addend))
         final = self.o.payload.final
@@ -93,16 +86,25 @@ class MacArray(wiring.Component):
         m.d.comb += self.idle.eq(~Cat(valid[:4], self.o.valid).any())
         return m
 
-    def _lanes(self, m: Module) -> Value:
-        bits, products = self._shape.weight_bits, []
-        for lane in range(LANES):
-            multiplier = m.submodules[f"lane{lane}"] = Multiplier(WORD.width, bits)
-            m.d.comb += multiplier.a.eq(self.i.payload.words[lane])
-            m.d.comb += multiplier.b.eq(self.i.payload.row.word_select(lane, bits))
+    def _multiply(self, m: Module, factor: Value) -> Value:
+        """The sum of all lanes' products, or else `word` times a factor, in the first lane."""
+        i, bits, products = self.i.payload, self._shape.weight_bits, []
+        all_lanes = self.i.valid & (i.term.source == Source.LANES)
+        weights = [i.row.word_select(lane, bits).as_signed() for lane in range(LANES)]
+        words = i.word, *(Mux(all_lanes, word, 0) for word in i.others)
+        factors = Mux(all_lanes, weights[0], factor), *weights[1:]
+        for lane, (a, b) in enumerate(zip(words, factors, strict=True)):
+            multiplier = m.submodules[f"lane{lane}"] = Multiplier(len(a), len(b))
+            m.d.comb += [multiplier.a.eq(a), multiplier.b.eq(b)]
             products.append(multiplier.o)
+        # The sum of all four is no wider than the first alone, or than a layer's four.
+        widest = signed(max(len(products[0]), len(products[1]) + exact_log2(LANES)))
         while len(products) > 1:
             # Kept apart, the sums use carry chains; merged, they would take twice the logic.
             pairs = [a + b for a, b in zip(products[::2], products[1::2], strict=True)]
-            products = [Signal(pair.shape(), name="pair", attrs={"keep": 1}) for pair in pairs]
+            products = [
+                Signal(signed(min(len(pair), widest.width)), name="pair", attrs={"keep": 1})
+                for pair in pairs
+            ]
             m.d.comb += [product.eq(pair) for product, pair in zip(products, pairs, strict=True)]
         return products[0]

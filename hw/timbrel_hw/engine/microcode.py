@@ -22,7 +22,7 @@ class Call(IntEnum):
     ADD = 9
     """sums[to] += total"""
     COUNT = 10
-    """sums[total] += COUNT_UNIT"""
+    """sums[to] += COUNT_UNIT, where the engine takes `to` from the total."""
     ADD_SCALED = 11
     """sums[to] += scaled"""
     DIVIDE = 12

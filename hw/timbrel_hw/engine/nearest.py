@@ -2,36 +2,55 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Signal
-from amaranth.lib import wiring
+from amaranth.hdl import C, Cat, Module, Mux, Signal, Value, signed
+from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
+from amaranth.utils import exact_log2
 
-from timbrel_hw.engine.mac_array import total_layout
 from timbrel_hw.engine.shape import Shape
-from timbrel_hw.parts.registers import register
+from timbrel_hw.parts.registers import delayed, register, registered
 from timbrel_hw.parts.streams import flow
+
+
+def _knock_out(m: Module, totals: list[Value]) -> tuple[Value, Value]:
+    """The first greatest of some totals and its place, after a cycle for each round."""
+    if len(totals) == 1:
+        return totals[0], C(0, 0)
+    half = len(totals) // 2
+    (early, early_place), (late, late_place) = (
+        _knock_out(m, part) for part in (totals[:half], totals[half:])
+    )
+    overtakes = late > early
+    place = Cat(Mux(overtakes, late_place, early_place)[: len(late_place)], overtakes)
+    return registered(m, Mux(overtakes, late, early), "winner"), registered(m, place, "place")
 
 
 class NearestCodeword(wiring.Component):
     """Takes x.c - |c|**2 / 2 for each codeword c, and gives the index of the first greatest.
 
-    A codeword each cycle; the index comes a cycle after the final one.
+    A codeword from each slice each cycle. The index comes 1 + log2(slices) cycles after the final.
     """
 
     def __init__(self, shape: Shape) -> None:
-        index = range(max(shape.most_codewords, 2))
-        super().__init__({"i": In(flow(total_layout(shape))), "o": Out(flow(index))})
+        totals = data.ArrayLayout(signed(shape.total_bits), shape.profile.slices)
+        index = range(max(shape.most_codewords, 2 * shape.profile.slices))
+        codewords = data.StructLayout({"totals": totals, "final": 1})
+        super().__init__({"i": In(flow(codewords)), "o": Out(flow(index))})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        closeness, final = self.i.payload.total, self.i.payload.final
+        totals = list(self.i.payload.totals)
+        rounds = exact_log2(len(totals))
+        closeness, place = _knock_out(m, totals)
+        valid = delayed(m, self.i.valid, rounds, "valid", reset=True)[-1]
+        final = delayed(m, self.i.payload.final, rounds, "final")[-1]
         greatest = register(closeness.shape(), "greatest")
-        index = Signal.like(self.o.payload)
-        m.d.sync += self.o.valid.eq(self.i.valid & final)
-        with m.If(self.i.valid):
-            m.d.sync += index.eq(index + 1)
+        group = Signal(len(self.o.payload) - rounds)
+        m.d.sync += self.o.valid.eq(valid & final)
+        with m.If(valid):
+            m.d.sync += group.eq(group + 1)
             with m.If(final):
-                m.d.sync += index.eq(0)
-            with m.If((index == 0) | (closeness > greatest)):
-                m.d.sync += [greatest.eq(closeness), self.o.payload.eq(index)]
+                m.d.sync += group.eq(0)
+            with m.If((group == 0) | (closeness > greatest)):
+                m.d.sync += [greatest.eq(closeness), self.o.payload.eq(Cat(place, group))]
         return m

@@ -12,6 +12,8 @@ from timbrel.program.operations import BIAS_BITS, MAX_TAPS
 from timbrel_hw.engine.instruction import LANES, Opcode, row_bits
 from timbrel_hw.profiles import SMALL, Profile
 
+STEP_BANKS = 2
+
 
 @dataclass(frozen=True, eq=False)
 class Shape:
@@ -28,17 +30,21 @@ class Shape:
     tables: Tables
     powers: Ints
     profile: Profile = SMALL
-    """No part of the fingerprint."""
 
     @property
     def row_bits(self) -> int:
-        """The width of the weight memory."""
+        """The width of a bank of the weight memory."""
         return row_bits(self.weight_bits)
+
+    @property
+    def banks(self) -> int:
+        """How many lie side by side. A wide engine has one for each slice, after its steps'."""
+        return STEP_BANKS + self.profile.slices if self.profile.wide else 1
 
     @property
     def image_bytes(self) -> int:
         """The length of a weight image."""
-        return self.rows * self.row_bits // 8
+        return self.rows * self.banks * self.row_bits // 8
 
     @property
     def total_bits(self) -> int:
@@ -57,5 +63,11 @@ class Shape:
     @property
     def fingerprint(self) -> int:
         """A CRC-32 of the shape. An image's own CRC starts from it, so no other design takes it."""
-        parts: list[Any] = [list(self.sizes.values()), self.opcodes, *self.tables, self.powers]
+        parts: list[Any] = [
+            *self.sizes.values(),
+            self.banks,
+            self.opcodes,
+            *self.tables,
+            self.powers,
+        ]
         return zlib.crc32(np.concatenate(parts, axis=None).astype("<i4").tobytes())

@@ -19,12 +19,19 @@ from timbrel_hw.parts.streams import flow
 
 PARTS = SUM_BITS // WORD_BITS
 
+CALL_CYCLES = {
+    **dict.fromkeys([Call.CLEAR, Call.ADD, Call.COUNT, Call.ADD_SCALED], 6),
+    **dict.fromkeys([Call.DIVIDE, Call.DIVIDE_INVERTED, Call.SCALE], 51),
+    Call.ROOT: 18,
+}
+"""How long each request stays valid."""
+
 
 class Statistics(wiring.Component):
     """Carries out the `Call`s on sums. It takes a request when it is done, so it stores none.
 
-    Sums lie in 16-bit parts, so that 4,096 fit one SPRAM. Adding to one takes 6 cycles; dividing,
-    a bit at a time, 50; and a root 18. `o` is the quotient or the root, and stays until the next.
+    Sums lie in 16-bit parts, so that 4,096 fit one SPRAM. It divides a bit at a time. `o` is the
+    quotient or the root, and stays until the next.
     """
 
     def __init__(self, shape: Shape) -> None:
@@ -37,11 +44,13 @@ class Statistics(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         i, quotient = self.i.payload, self.o.payload
-        sums = m.submodules.sums = BulkRam(4 * max(self._shape.sums_size, 1), WORD_BITS)
+        profile = self._shape.profile
+        depth = 4 * max(-(-self._shape.sums_size // profile.slices), 1)
+        sums = m.submodules.sums = BulkRam(depth, WORD_BITS, in_logic=profile.wide)
         n = Signal(range(SUM_BITS))
         part = n[-2:]
         reads = i.call.matches(Call.DIVIDE, Call.DIVIDE_INVERTED, Call.SCALE)
-        index = Mux(reads, i.a, Mux(i.call == Call.COUNT, i.total, i.to))
+        index = Mux(reads, i.a, i.to)
         m.d.comb += sums.address.eq(Cat(part, index))
 
         # As n counts down, the memory is a cycle behind it, so this is bit n + 1 of the sum.

@@ -13,9 +13,9 @@ from timbrel_hw.export.weights import weight_files
 from timbrel_hw.profiles import find_profile
 
 
-def export_weights(model: Model, folder: PathLike) -> list[Path]:
+def export_weights(model: Model, folder: PathLike, profile: str = "small") -> list[Path]:
     """Write the weight image and its description, and list them."""
-    return write_files(folder, weight_files(model, pack(model)))
+    return write_files(folder, weight_files(model, pack(model, profile)))
 
 
 def export_verilog(model: Model, folder: PathLike, profile: str = "small") -> list[Path]:

@@ -11,6 +11,7 @@ from timbrel.model import Model
 from timbrel.softmax import LOGIT_STEP, SCORE_BITS
 from timbrel_hw.engine.image import CRC_BYTES, Image
 from timbrel_hw.engine.instruction import CONSTANTS, INSTRUCTION, LANES
+from timbrel_hw.engine.wide.step import STEP
 from timbrel_hw.export.text import hex_lines
 
 
@@ -45,14 +46,16 @@ def _describe(model: Model, image: Image) -> dict[str, Any]:
         "score_step": 2.0**-SCORE_BITS,
         "crc": image.crc,
         "fingerprint": shape.fingerprint,
+        "profile": shape.profile.name,
         "shape": shape.sizes | {"opcodes": {code.name: code.value for code in shape.opcodes}},
         "layout": {
             "bytes": shape.image_bytes,
             "byte_order": "little",
+            "banks": shape.banks,
             "row_bits": shape.row_bits,
             "crc_offset": shape.image_bytes - CRC_BYTES,
             "lanes": LANES,
-            "instruction": _fields(INSTRUCTION),
+            "instruction": _fields(STEP if shape.profile.wide else INSTRUCTION),
             "constants": _fields(CONSTANTS),
         },
         "stages": _stages(model),

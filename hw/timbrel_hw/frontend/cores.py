@@ -1,4 +1,4 @@
-"""The MFCC core of each profile, and either one on its own."""
+"""The MFCC core of either profile, on its own."""
 
 from typing import Any
 
@@ -14,11 +14,6 @@ from timbrel_hw.frontend.wide.mfcc import WideMfcc
 from timbrel_hw.profiles import Profile
 
 
-def mfcc_core(tables: Tables, profile: Profile) -> Mfcc | WideMfcc:
-    """From centred frames to their bands and cepstra."""
-    return WideMfcc(tables) if profile.wide_mfcc else Mfcc(tables)
-
-
 class MfccAlone(wiring.Component):
     """From an endless stream of samples to `MFCC_COLUMNS`. An `end` starts the framing afresh."""
 
@@ -29,7 +24,7 @@ class MfccAlone(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         framer = m.submodules.framer = Framer(endless=True)
-        mfcc = m.submodules.mfcc = mfcc_core(self._tables, self._profile)
+        mfcc = m.submodules.mfcc = (WideMfcc if self._profile.wide else Mfcc)(self._tables)
         wiring.connect(m, wiring.flipped(self.i), framer.i)
         wiring.connect(m, framer.centred, mfcc.i)
         wiring.connect(m, mfcc.o, wiring.flipped(self.o))

@@ -9,7 +9,7 @@ from amaranth.lib.wiring import In, Out
 from timbrel.frontend.definition import FRAME, HOP, MAX_TURN, NARROW_BITS, SAMPLE_BITS
 from timbrel_hw.frontend.streams import CENTRED, MAX_DROPPED, NARROW, SAMPLES
 from timbrel_hw.parts.memory import ram
-from timbrel_hw.parts.registers import register
+from timbrel_hw.parts.registers import register, registered
 from timbrel_hw.parts.serial import try_subtract
 
 RING = 512
@@ -25,11 +25,11 @@ class Framer(wiring.Component):
 
     That takes 1,230 cycles, during which up to 112 more samples are accepted. A turn that reaches
     `MAX_TURN` samples is closed, and the next sample opens a new one, unless the stream is
-    `endless`. Three block RAMs.
+    `endless`. Three block RAMs, whose data a `staged` framer registers, for a fast clock.
     """
 
-    def __init__(self, *, endless: bool = False) -> None:
-        self._endless = endless
+    def __init__(self, *, endless: bool = False, hop: int = HOP, staged: bool = False) -> None:
+        self._endless, self._hop, self._staged = endless, hop, staged
         super().__init__({"i": In(SAMPLES), "centred": Out(CENTRED), "narrow": Out(NARROW)})
 
     def elaborate(self, platform: Any) -> Module:
@@ -53,17 +53,19 @@ class Framer(wiring.Component):
         with m.If(self.i.valid & (self.i.payload.end | full)):
             m.d.sync += ending.eq(1)
 
-        # A pass over the frame: `loaded` says that `read.data` holds a sample not yet `taken`.
-        n = Signal(range(FRAME + 1))
-        loaded = Signal()
+        # A pass over the frame: `loaded` says that `sample` is one that is not yet `taken`.
+        sample = registered(m, read.data, "sample", read.en) if self._staged else read.data
+        n = Signal(range(FRAME + 2))
+        filled = Signal(1 + self._staged)
+        loaded = filled[-1]
         reading = Signal()
         taken = Signal()
-        passed = read.en & (n == FRAME)
+        passed = read.en & (n == FRAME + self._staged)
         m.d.comb += [read.addr.eq(start + n), read.en.eq(reading & (taken | ~loaded))]
         with m.If(read.en):
-            m.d.sync += [n.eq(n + 1), loaded.eq(1)]
+            m.d.sync += [n.eq(n + 1), filled.eq(Cat(1, filled))]
         with m.If(passed):
-            m.d.sync += [n.eq(0), loaded.eq(0)]
+            m.d.sync += [n.eq(0), filled.eq(0)]
 
         total = register(range(FRAME << SAMPLE_BITS), "total")
         mean = total[:SAMPLE_BITS]
@@ -71,7 +73,7 @@ class Framer(wiring.Component):
         used = register(MAX_DROPPED, "used")
         dropped = self.narrow.payload.dropped
         m.d.comb += [
-            centred.eq(read.data - mean),
+            centred.eq(sample - mean),
             self.centred.payload.eq(centred),
             self.narrow.payload.sample.eq(centred >> dropped),
         ]
@@ -89,7 +91,7 @@ class Framer(wiring.Component):
             with m.State("Sum"):
                 m.d.comb += [reading.eq(1), taken.eq(1)]
                 with m.If(loaded):
-                    m.d.sync += total.eq(total + read.data)
+                    m.d.sync += total.eq(total + sample)
                 with m.If(passed):
                     m.next = "Divide"
             with m.State("Divide"):
@@ -110,7 +112,7 @@ class Framer(wiring.Component):
                 m.d.comb += [reading.eq(1), self.narrow.valid.eq(loaded)]
                 m.d.comb += taken.eq(self.narrow.ready)
                 with m.If(passed):
-                    m.d.sync += start.eq(start + HOP)
+                    m.d.sync += start.eq(start + self._hop)
                     m.next = "Wait"
             with m.State("End"):
                 m.d.comb += [self.narrow.valid.eq(1), self.narrow.payload.end.eq(1)]

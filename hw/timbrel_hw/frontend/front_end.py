@@ -3,18 +3,18 @@
 from typing import Any
 
 from amaranth.hdl import Module
-from amaranth.lib import wiring
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from timbrel.frontend.tables import Tables
 from timbrel.listening import TurnRule
-from timbrel_hw.frontend.cores import mfcc_core
 from timbrel_hw.frontend.framer import Framer
 from timbrel_hw.frontend.gate import Gate
+from timbrel_hw.frontend.mfcc import Mfcc
 from timbrel_hw.frontend.pitch import Pitch
 from timbrel_hw.frontend.streams import FEATURES, SAMPLES
-from timbrel_hw.frontend.wide.pitch import PitchBank
-from timbrel_hw.parts.buffer import Buffer
+from timbrel_hw.frontend.wide.analysers import Analysers
+from timbrel_hw.parts.buffer import buffered
 from timbrel_hw.profiles import SMALL, Profile
 
 
@@ -32,21 +32,28 @@ class FrontEnd(wiring.Component):
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        framer = m.submodules.framer = Framer(endless=self._rule is not None)
-        mfcc = m.submodules.mfcc = mfcc_core(self._tables, self._profile)
-        units = self._profile.pitch_units
-        pitch = PitchBank(self._tables, units) if units > 1 else Pitch(self._tables)
-        m.submodules.pitch = pitch
         gate = m.submodules.gate = Gate(self._rule)
+        frames = self._replicate(m, gate) if self._profile.wide else self._analyse(m, gate)
+        wiring.connect(m, frames, wiring.flipped(self.o))
+        return m
+
+    def _analyse(self, m: Module, gate: Gate) -> stream.Interface:
+        framer = m.submodules.framer = Framer(endless=self._rule is not None)
+        mfcc = m.submodules.mfcc = Mfcc(self._tables)
+        pitch = m.submodules.pitch = Pitch(self._tables)
         wiring.connect(m, wiring.flipped(self.i), framer.i)
         wiring.connect(m, framer.centred, mfcc.i)
         wiring.connect(m, framer.narrow, pitch.i)
         wiring.connect(m, mfcc.o, gate.mfcc)
         wiring.connect(m, pitch.o, gate.pitch)
-        frames = gate.o
-        if self._profile.wide_mfcc:  # So that a frame is waiting whenever the engine wants one.
-            buffer = m.submodules.buffer = Buffer(frames.payload.shape(), 64)
-            wiring.connect(m, frames, buffer.i)
-            frames = buffer.o
-        wiring.connect(m, frames, wiring.flipped(self.o))
-        return m
+        return gate.o
+
+    def _replicate(self, m: Module, gate: Gate) -> stream.Interface:
+        analysers = Analysers(self._tables, self._profile.analysers, endless=self._rule is not None)
+        m.submodules.analysers = analysers
+        wiring.connect(m, wiring.flipped(self.i), analysers.i)
+        # The columns come in the order in which the gate turns from one input to the other.
+        for taker in gate.pitch, gate.mfcc:
+            m.d.comb += [taker.valid.eq(analysers.o.valid), taker.payload.eq(analysers.o.payload)]
+        m.d.comb += analysers.o.ready.eq(gate.pitch.ready | gate.mfcc.ready)
+        return buffered(m, "frame", gate.o, 64)  # So that one is waiting when the engine wants it.

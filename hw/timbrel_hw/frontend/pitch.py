@@ -11,7 +11,7 @@ from timbrel.frontend.tables import Tables
 from timbrel_hw.frontend.streams import FEATURES, NARROW, Kind
 from timbrel_hw.parts.memory import ram
 from timbrel_hw.parts.multiplier import Multiplier
-from timbrel_hw.parts.registers import delayed, register
+from timbrel_hw.parts.registers import delayed, register, registered
 from timbrel_hw.parts.serial import Log2, Ratio
 from timbrel_hw.parts.streams import flow
 
@@ -83,10 +83,12 @@ class Pitch(wiring.Component):
     One DSP block squares the samples as they come, and then correlates their low band at each lag.
     After a lag it takes the two samples that the next lag leaves out off the energy.
     Nothing is offered until the end, so that a busy engine does not hold up the work.
+
+    If it is `paired`, a second DSP block takes every other lag, and a frame takes 3,550 cycles.
     """
 
-    def __init__(self, tables: Tables) -> None:
-        self._tables = tables
+    def __init__(self, tables: Tables, *, paired: bool = False) -> None:
+        self._tables, self._paired = tables, paired
         super().__init__({"i": In(NARROW), "o": Out(FEATURES)})
 
     def elaborate(self, platform: Any) -> Module:
@@ -96,7 +98,7 @@ class Pitch(wiring.Component):
         likeness = m.submodules.ratio = Ratio(_ENERGY_BITS, d.RATIO_BITS)
         peaks = m.submodules.peaks = PeakPicker()
         vertex = m.submodules.vertex = Ratio(d.RATIO_BITS + 1, d.RATIO_BITS)
-        log = m.submodules.log = Log2(self._tables.log)
+        log = m.submodules.log = Log2(self._tables.log, in_logic=self._paired)
         low = ram(m, "low", _SAMPLE, 128)
         write, earlier, later = low.write_port(), low.read_port(), low.read_port()
 
@@ -119,8 +121,8 @@ class Pitch(wiring.Component):
         loading = Signal()
         correlates = Signal()
         trims = Signal()
-        adds = delayed(m, correlates, 1, "read", reset=True)[1] | low_band.i.valid
-        adding = delayed(m, adds, 2, "adding", reset=True)
+        read = delayed(m, correlates, 1, "read", reset=True)[1]
+        adding = delayed(m, read | low_band.i.valid, 3, "adding", reset=True)
         trimming = delayed(m, trims, 3, "trimming", reset=True)
         m.d.comb += [
             multiplier.a.eq(Mux(loading, sample, earlier.data)),
@@ -130,7 +132,15 @@ class Pitch(wiring.Component):
             m.d.sync += total.eq(total + multiplier.o)
         with m.If(trimming[3]):
             m.d.sync += energy.eq(energy - multiplier.o)
-        settled = ~Cat(adding).any()
+        settled = ~Cat(adding[:3]).any()
+        if self._paired:
+            # The earlier sample, a cycle late, gives the products of the next lag.
+            second = m.submodules.second = Multiplier(d.NARROW_BITS, d.NARROW_BITS)
+            next_total = register(total.shape(), "next_total")
+            m.d.comb += second.a.eq(registered(m, Mux(read, earlier.data, 0), "late"))
+            m.d.comb += second.b.eq(later.data)
+            with m.If(adding[2]):
+                m.d.sync += next_total.eq(Mux(adding[3], next_total, 0) + second.o)
 
         m.d.comb += [
             likeness.i.payload.eq(total << 1),
@@ -172,7 +182,7 @@ class Pitch(wiring.Component):
                     m.next = "Correlated"
                 with m.Else():
                     m.d.sync += n.eq(n + 1)
-            with m.State("Correlated"), m.If(settled):
+            with m.State("Correlated"), m.If(settled & ~Cat(trimming[1:3]).any()):
                 m.d.comb += likeness.i.valid.eq(1)
                 with m.If(lag == 0):
                     m.d.sync += energy.eq(total << 1)
@@ -185,6 +195,13 @@ class Pitch(wiring.Component):
                 m.d.comb += [trims.eq(1), earlier.addr.eq(lag), later.addr.eq(lag)]
                 m.d.sync += [total.eq(0), n.eq(0), lag.eq(lag + 1)]
                 m.next = "Correlate"
+                if self._paired:
+                    # The likeness of the first few lags reaches no peak, so one product will do.
+                    with m.If(~lag[0] | (lag < d.MIN_LAG - 2)):
+                        m.d.sync += n.eq(n - 1)
+                    with m.If(~lag[0]):
+                        m.d.sync += total.eq(next_total)
+                        m.next = "Correlated"
                 with m.If(lag == d.MAX_LAG + 1):
                     m.d.comb += vertex.i.valid.eq(1)
                     m.next = "Energy"

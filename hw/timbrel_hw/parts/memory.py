@@ -20,7 +20,9 @@ class Table(NamedTuple):
     data: Signal
 
 
-def rom(m: Module, name: str, shape: ShapeLike, words: Iterable[int]) -> Table:
+def rom(
+    m: Module, name: str, shape: ShapeLike, words: Iterable[int], *, in_logic: bool = False
+) -> Table:
     """A table, which repeats itself to a width and a depth that are powers of two.
 
     Yosys 0.71 loses bits of a table that leaves part of an iCE40 block RAM's words undefined.
@@ -30,15 +32,21 @@ def rom(m: Module, name: str, shape: ShapeLike, words: Iterable[int]) -> Table:
     width = 1 << ceil_log2(len(data)) if len(data) < 16 else len(data)
     filled = [(value << len(data) | value) % (1 << width) for value in values]
     init = (filled * 2)[: 1 << ceil_log2(len(filled))]
-    memory = m.submodules[name] = Memory(shape=width, depth=len(init), init=init)
+    style = {"rom_style": "logic"} if in_logic else {}
+    memory = m.submodules[name] = Memory(shape=width, depth=len(init), init=init, attrs=style)
     port = memory.read_port()
     m.d.comb += data.eq(port.data)
     return Table(port.addr, data)
 
 
-def ram(m: Module, name: str, shape: ShapeLike, depth: int) -> Memory:
-    """A block RAM. No unit uses what it reads from an address in the cycle that writes it."""
-    memory = m.submodules[name] = Memory(shape=shape, depth=depth, init=[])
+def _style(in_logic: bool) -> dict[str, str]:
+    """An ECP5's block RAM takes 6 ns to give its data, and RAM in its logic cells under 1."""
+    return {"ram_style": "distributed"} if in_logic else {}
+
+
+def ram(m: Module, name: str, shape: ShapeLike, depth: int, *, in_logic: bool = False) -> Memory:
+    """No unit uses what it reads from an address in the cycle that writes it."""
+    memory = m.submodules[name] = Memory(shape=shape, depth=depth, init=[], attrs=_style(in_logic))
     return memory
 
 
@@ -48,14 +56,16 @@ class BulkRam(wiring.Component):
     Each bit of `write` writes `i` to one slice of the word. In other cycles the word is read.
     """
 
-    def __init__(self, depth: int, slice_bits: int, slices: int = 1) -> None:
-        self._depth = depth
+    def __init__(
+        self, depth: int, slice_bits: int, slices: int = 1, *, in_logic: bool = False
+    ) -> None:
+        self._depth, self._attributes = depth, {BULK: 1, **_style(in_logic)}
         inputs = {"address": In(range(depth)), "write": In(slices), "i": In(slice_bits)}
         super().__init__(inputs | {"o": Out(slices * slice_bits)})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
-        words = Memory(shape=len(self.o), depth=self._depth, init=[], attrs={BULK: 1})
+        words = Memory(shape=len(self.o), depth=self._depth, init=[], attrs=self._attributes)
         m.submodules.words = words
         write, read = words.write_port(granularity=len(self.i)), words.read_port()
         m.d.comb += [

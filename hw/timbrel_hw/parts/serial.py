@@ -62,15 +62,15 @@ class Ratio(wiring.Component):
 class Log2(wiring.Component):
     """`timbrel.frontend.mel.log2` of a 31-bit value, in a cycle for each leading zero."""
 
-    def __init__(self, table: Ints) -> None:
-        self._table = table
+    def __init__(self, table: Ints, *, in_logic: bool = False) -> None:
+        self._table, self._in_logic = table, in_logic
         logarithm = stream.Signature(LOG_FRACTION + 5)
         super().__init__({"i": In(stream.Signature(31)), "o": Out(logarithm)})
 
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         value, exponent = register(31, "value"), register(5, "exponent")
-        table = rom(m, "fractions", LOG_FRACTION, self._table)
+        table = rom(m, "fractions", LOG_FRACTION, self._table, in_logic=self._in_logic)
         m.d.comb += [
             table.addr.eq(value[-1 - LOG_INDEX_BITS : -1]),
             self.o.payload.eq(Cat(table.data, exponent)),

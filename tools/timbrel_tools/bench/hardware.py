@@ -56,10 +56,10 @@ def _turn(model: Model, profile: Profile) -> Check:
 
 def _turn_row(recipe: str, model: Model) -> list[object]:
     small, fast = _turn(model, SMALL), _turn(model, FAST)
-    placed = place_on_ecp5(Pipeline(pack(model, FAST.name).shape), "85k")
+    placed = place_on_ecp5(Pipeline(pack(model, FAST.name).shape), "85k", FAST)
     milliseconds = fast.cycles / placed.fmax_mhz / 1e3
     counts = small.cycles_per_frame, fast.cycles_per_frame, fast.cycles, placed.cells
-    speed = f"{placed.fmax_mhz:.1f}", f"{milliseconds:.1f}", f"{_PEER_TURN_MS / milliseconds:.2f}"
+    speed = f"{placed.fmax_mhz:.1f}", f"{milliseconds:.2f}", f"{_PEER_TURN_MS / milliseconds:.2f}"
     return [f"`{recipe}`", *(f"{count:,}" for count in counts), *speed]
 
 

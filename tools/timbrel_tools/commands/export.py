@@ -21,12 +21,13 @@ def export(
     profile: Profile = "small",
 ) -> None:
     """Write files for your own tool flow."""
-    if profile != "small" and to != "verilog":
-        raise TimbrelError("only --to verilog has a --profile")
+    for_gateware = to in ("verilog", "weights")
+    if profile != "small" and not for_gateware:
+        raise TimbrelError("only --to verilog and --to weights have a --profile")
     if unit is None:
         from timbrel_tools import backends
 
-        options = {"profile": profile} if to == "verilog" else {}
+        options = {"profile": profile} if for_gateware else {}
         paths = backends.export(timbrel.load(model), to, output, **options)
     elif (to, unit) == ("verilog", "frontend"):
         from timbrel_hw.export import export_frontend

@@ -19,12 +19,11 @@ def flash(
     """Program a board."""
     from timbrel_hw.boards import programming
     from timbrel_hw.device.link import Link
-    from timbrel_hw.engine.image import pack
 
     if weights and port:
-        image = pack(timbrel.load(weights))
+        model = timbrel.load(weights)
         with Link(port) as link:
-            link.load(image)
+            link.load(link.image_of(model))
     elif weights:
         programming.flash_weights(folder, timbrel.load(weights))
     elif port:

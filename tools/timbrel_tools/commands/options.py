@@ -13,7 +13,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 RandomSplit = Annotated[
     bool, typer.Option("--random-split", help="Ignore speakers, which flatters the figures.")
 ]
-Profile = Annotated[str, typer.Option(help="small, or fast for an ECP5.")]
+Profile = Annotated[str, typer.Option(help="small, or fast for an ECP5-85F.")]
 Recordings = Annotated[
     list[Path] | None, typer.Argument(help="Audio files; without any, synthetic signals.")
 ]

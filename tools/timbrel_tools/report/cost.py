@@ -43,7 +43,8 @@ def find_build(model: Model, folders: Iterable[PathLike]) -> Build | None:
     """The first build in these folders that is for the model's shape."""
     for folder in folders:
         with suppress(TimbrelError):
-            if (made := Build.read(folder)).fingerprint == pack(model).shape.fingerprint:
+            made = Build.read(folder)
+            if made.fingerprint == pack(model, made.profile).shape.fingerprint:
                 return made
     return None
 

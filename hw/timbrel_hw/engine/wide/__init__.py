@@ -1,0 +1,1 @@
+"""The engine of the fast profile: the units of the small one, in slices that work in step."""
