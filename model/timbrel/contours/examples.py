@@ -14,7 +14,7 @@ from timbrel.data.turns import Turn, make_turn
 from timbrel.frontend.definition import MAX_TURN
 from timbrel.frontend.gate import Status
 
-COPIES = 8
+COPIES = 10
 LONG_SHARE, REPEATS = 1 / 8, (2, 4, 8, 16)
 """Some copies say their sentence several times, or a long turn would be like none in training."""
 MAX_FRAMES = 2_500_000
@@ -29,7 +29,7 @@ class Example(NamedTuple):
 
 
 _last_made: dict[tuple[bytes, int, int], list[Example]] = {}
-"""The last training's copies. Folds share most of their turns, and copies are half the work."""
+"""Recent trainings' copies. Folds share most of their turns, and copies are half the work."""
 
 
 def make_examples(turns: Sequence[Turn], seed: int) -> list[list[Example]]:
@@ -40,7 +40,9 @@ def make_examples(turns: Sequence[Turn], seed: int) -> list[list[Example]]:
     missing = {key: turn for key, turn in zip(keys, turns, strict=True) if key not in made}
     jobs = (delayed(_copies)(turn, seed, copies) for turn in missing.values())
     made.update(zip(missing, Parallel(-1, prefer="threads")(jobs), strict=True))
-    _last_made.clear()
+    # The turns that this fold holds out come back in the next. Another corpus's do not.
+    if len(missing) == len(made) or len(_last_made) > 2 * len(made):
+        _last_made.clear()
     _last_made.update(made)
     return [[example(turn), *made[key]] for key, turn in zip(keys, turns, strict=True)]
 
