@@ -49,10 +49,10 @@ def _cycles(instructions: Iterable[Instruction]) -> int:
 
 
 def _small(translation: Translation) -> Cycles:
-    # The front end takes 11,900 cycles for loud speech, and each band one more for every 6 dB less.
-    # For 1,450 of them the engine can only take the frame. It holds two frames.
+    # The front end takes 11,700 cycles, and up to 100 more for quiet speech. For 1,220 of them the
+    # engine can only take the frame. It holds two frames.
     engine = _cycles(translation.each_frame + translation.each_speech)
-    frame = max(11_900, engine + 1_450)
+    frame = max(11_700, engine + 1_220)
     return Cycles(frame, 2 * frame + engine + _cycles(translation.finish))
 
 

@@ -80,9 +80,10 @@ def test_pitch(unit):
     assert as_columns(exercise(unit(TABLES), {"i": beats}, {"o": len(expected)})["o"]) == expected
 
 
-def test_log2():
+@pytest.mark.parametrize("leaps", [False, True])
+def test_log2(leaps):
     values = [0, 1, 2, 3, 255, 256, 511, 2**31 - 1, *np.geomspace(1, 2**30, 50).astype(int)]
-    out = exercise(Log2(TABLES.log), {"i": values}, {"o": len(values)})
+    out = exercise(Log2(TABLES.log, leaps=leaps), {"i": values}, {"o": len(values)})
     assert out["o"] == [mel.log2(value, TABLES.log) for value in values]
 
 

@@ -83,8 +83,9 @@ def test_random_models_of_every_width(seed):
     assert verify(random_model(seed), turns, "cxxrtl").problems == []
 
 
-def test_cycles_are_as_predicted_and_within_the_budget(shipped):
-    summary = verify(shipped, {"voice": voice()[:8080]}, "cxxrtl").summary()
+@pytest.mark.parametrize("quieter", [0, 6, 12])
+def test_cycles_are_as_predicted_and_within_the_budget(shipped, quieter):
+    summary = verify(shipped, {"voice": voice()[:8080] >> quieter}, "cxxrtl").summary()
     predicted = predict_cycles(shipped)
     assert summary["cycles_per_frame"] == pytest.approx(predicted.frame, rel=0.03)
     assert summary["latency"] == pytest.approx(predicted.latency, rel=0.03)

@@ -53,7 +53,7 @@ class Shell(wiring.Component):
     def _conclude(
         self, m: Module, turn: data.View, saturated: Value, last_row: Value
     ) -> tuple[stream.Interface, stream.Interface]:
-        """Count what has `saturated`. Returns the streams for logits, and for a report's request."""
+        """Count what has `saturated`. Returns the inputs of the softmax and the reporter."""
         softmax = m.submodules.softmax = Softmax(self._shape.classes, self._shape.powers)
         reporter = m.submodules.reporter = Reporter(self._shape.classes)
         wiring.connect(m, softmax.o, reporter.scores)

@@ -15,7 +15,7 @@ from timbrel_hw.parts.serial import Log2
 
 
 class Mel(wiring.Component):
-    """Offers the 26 log bands and then c1 to c12, in about 1,400 cycles if they are taken at once.
+    """Offers the 26 log bands and then c1 to c12, in about 1,200 cycles if they are taken at once.
 
     Each log band is also stored, in the real part of the point of its number, for the DCT.
     """
@@ -27,7 +27,7 @@ class Mel(wiring.Component):
     def elaborate(self, platform: Any) -> Module:
         m = Module()
         step, feature = self.step, self.o.payload
-        log = m.submodules.log = Log2(self._tables.log)
+        log = m.submodules.log = Log2(self._tables.log, leaps=True)  # For quiet speech.
         m.d.comb += log.i.payload.eq(self.result)
 
         band, order = register(range(BANDS), "band"), register(range(CEPSTRA), "order")

@@ -14,7 +14,7 @@ from timbrel_hw.frontend.streams import CENTRED, FEATURES
 
 
 class Mfcc(wiring.Component):
-    """From 400 centred samples to `MFCC_COLUMNS`, one frame at a time, in about 11,900 cycles."""
+    """From 400 centred samples to `MFCC_COLUMNS`, one frame at a time, in about 11,700 cycles."""
 
     def __init__(self, tables: Tables) -> None:
         self._tables = tables

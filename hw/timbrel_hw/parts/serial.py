@@ -60,10 +60,13 @@ class Ratio(wiring.Component):
 
 
 class Log2(wiring.Component):
-    """`timbrel.frontend.mel.log2` of a 31-bit value, in a cycle for each leading zero."""
+    """`timbrel.frontend.mel.log2` of a 31-bit value, in a cycle for each leading zero.
 
-    def __init__(self, table: Ints, *, in_logic: bool = False) -> None:
-        self._table, self._in_logic = table, in_logic
+    One that `leaps` takes four of them in a cycle where it can, for some 35 more cells.
+    """
+
+    def __init__(self, table: Ints, *, in_logic: bool = False, leaps: bool = False) -> None:
+        self._table, self._in_logic, self._leaps = table, in_logic, leaps
         logarithm = stream.Signature(LOG_FRACTION + 5)
         super().__init__({"i": In(stream.Signature(31)), "o": Out(logarithm)})
 
@@ -86,6 +89,9 @@ class Log2(wiring.Component):
                     m.next = "Offer"
                 with m.Else():
                     m.d.sync += [value.eq(value << 1), exponent.eq(exponent - 1)]
+                    if self._leaps:
+                        with m.If((value[-4:] == 0) & exponent[2:].any()):
+                            m.d.sync += [value.eq(value << 4), exponent.eq(exponent - 4)]
             with m.State("Offer"):
                 m.d.comb += self.o.valid.eq(1)
                 with m.If(self.o.ready):
