@@ -24,8 +24,12 @@ class Placed:
     cells: int
     dsp: int
     bram: int
-    fmax_mhz: float
-    """The median of three seeds."""
+    seeds_mhz: list[float]
+
+    @property
+    def fmax_mhz(self) -> float:
+        """The median of the seeds."""
+        return median(self.seeds_mhz)
 
 
 def place_on_ecp5(core: wiring.Component, size: str, floorplan: Profile | None = None) -> Placed:
@@ -40,5 +44,5 @@ def place_on_ecp5(core: wiring.Component, size: str, floorplan: Profile | None =
             command += PLACER
         place = delayed(nextpnr)
         runs = Parallel(-1, prefer="threads")(place(command, folder, _ASKED_MHZ, n) for n in _SEEDS)
-    used, fmax = runs[0][0], median(fmax for _, fmax in runs)
+    used, fmax = runs[0][0], [fmax for _, fmax in runs]
     return Placed(used["TRELLIS_COMB"], used["MULT18X18D"], used["DP16KD"], fmax)

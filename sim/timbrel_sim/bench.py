@@ -56,6 +56,8 @@ class Run:
     """Cycles to wait at the end, for beats that should not come."""
     patience: int = 400_000
     """Cycles with no beat sent or awaited, after which the run is given up."""
+    start: Mapping[str, int] = field(default_factory=dict)
+    """Cycles for which an input holds back its first beat."""
 
 
 class Beats(NamedTuple):

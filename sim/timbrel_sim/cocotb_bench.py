@@ -44,7 +44,9 @@ class Stream:
     def _log(self, value: int) -> None:
         self.beats.append((int(get_sim_time("ns")) // PERIOD_NS, value))
 
-    async def send(self, values: Iterable[int]) -> None:
+    async def send(self, values: Iterable[int], start: int) -> None:
+        if start:
+            await self._wait(start)
         for value in values:
             if pause := self._pause():
                 self.valid.value = 0
@@ -95,7 +97,10 @@ async def _play(dut: Any, inputs: Any, outputs: Any, run: Any) -> dict[str, Any]
     dut.rst.value = 0
 
     streams = sources + sinks
-    tasks = [cocotb.start_soon(each.send(run["send"].get(each.name, ()))) for each in sources]
+    tasks = [
+        cocotb.start_soon(each.send(run["send"].get(each.name, ()), run["start"].get(each.name, 0)))
+        for each in sources
+    ]
     tasks += [cocotb.start_soon(each.receive(run["expect"].get(each.name, 0))) for each in sinks]
     tasks.append(stuck := cocotb.start_soon(_stuck(streams, run["patience"])))
     for stream in streams:

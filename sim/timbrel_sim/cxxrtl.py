@@ -76,7 +76,7 @@ def _lists(design: Design, runs: Sequence[Run]) -> Iterator[Sequence[int] | Ints
         yield run.idle, run.stall, run.linger, run.patience
         for port in design.inputs:
             beats = run.send.get(port.name, ())
-            yield from ([len(beats)], beats)
+            yield from ([run.start.get(port.name, 0), len(beats)], beats)
         yield [run.expect.get(port.name, 0) for port in design.outputs]
 
 

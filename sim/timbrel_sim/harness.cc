@@ -41,6 +41,7 @@ struct Stream {
     bool sending() const { return !pause && beats() < to_send.size(); }
 
     void load() {
+        pause = get();
         to_send.resize(expected = get());
         for (Word &beat : to_send) beat = get();
     }

@@ -64,7 +64,10 @@ def turns_run(
     labelled = len(turns) if statuses is None else statuses.count(Status.OK)
     words = HEADER_WORDS * len(turns) + 2 * image.shape.classes * labelled
     send = {"image": np.frombuffer(image.data, np.uint8), "samples": sample_beats(turns)}
-    return Run(send, {"result": words}, patience=2 * predict_cycles(model).latency + 99_000, **pace)
+    # Samples that came sooner would be worked on during the loading, and flatter the first turn.
+    start = {"samples": len(image.data)}
+    patience = 2 * predict_cycles(model).latency + 99_000
+    return Run(send, {"result": words}, patience=patience, start=start, **pace)
 
 
 def hear(record: Record) -> list[Heard]:

@@ -125,5 +125,6 @@ def test_cycles_where_the_analysers_set_the_pace(toy_model):
     summary = verify(toy_model, {"voice": babble(1.0)}, "cxxrtl", profile="fast").summary()
     predicted = predict_cycles(toy_model, "fast")
     assert summary["problems"] == []
+    assert summary["cycles"] > summary["frames"] * predicted.frame
     assert summary["cycles_per_frame"] == pytest.approx(predicted.frame, rel=0.03)
     assert summary["latency"] == pytest.approx(predicted.latency, rel=0.1)

@@ -59,7 +59,8 @@ def _turn_row(recipe: str, model: Model) -> list[object]:
     placed = place_on_ecp5(Pipeline(pack(model, FAST.name).shape), "85k", FAST)
     milliseconds = fast.cycles / placed.fmax_mhz / 1e3
     counts = small.cycles_per_frame, fast.cycles_per_frame, fast.cycles, placed.cells
-    speed = f"{placed.fmax_mhz:.1f}", f"{milliseconds:.2f}", f"{_PEER_TURN_MS / milliseconds:.2f}"
+    clocks = ", ".join(f"{mhz:.1f}" for mhz in placed.seeds_mhz)
+    speed = clocks, f"{milliseconds:.2f}", f"{_PEER_TURN_MS / milliseconds:.2f}"
     return [f"`{recipe}`", *(f"{count:,}" for count in counts), *speed]
 
 
@@ -82,6 +83,6 @@ def measure(corpora: Path) -> str:
     )
     turn_header = (
         *("recipe", "cycles a frame, `small`", "cycles a frame, `fast`", "cycles a turn", "cells"),
-        *("Fmax, MHz", "ms a turn", "speed against Shah et al."),
+        *("Fmax by seed, MHz", "ms a turn", "speed against Shah et al."),
     )
     return f"{table(core_header, cores)}\n\n{table(turn_header, turns)}"
