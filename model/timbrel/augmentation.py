@@ -7,38 +7,34 @@ from timbrel.arithmetic import Floats, Ints
 from timbrel.audio import to_samples
 from timbrel.frontend.definition import MAX_TURN, RATE
 
-ROOM_SHARE, NOISE_SHARE, BAND_SHARE = 0.5, 0.6, 0.3
 SPEEDS = 0.88, 1.14
 DECAY_SECONDS = 0.15, 0.8
 DIRECT_DB = -12, 12
 """The direct sound against its reverberation."""
 SNR_DB = 5, 40
 MARGIN_SECONDS = 0.3
-"""The most silence that is added at each end, besides a room's tail."""
+"""The most silence that is added at each end."""
 _KNOTS_HZ = np.array([0, 150, 400, 900, 1800, 3200, 5200, 8000])
 
 
 def perturb(samples: Ints, rng: np.random.Generator) -> Ints:
     """Play at another speed, and perhaps in a room, through a poor channel and in noise."""
     before, after = rng.integers(round(MARGIN_SECONDS * RATE), size=2) * (rng.random() < 0.6)
-    room = _room(rng) if rng.random() < ROOM_SHARE else None
-    if room is not None:  # A room rings on after the speaker, however tightly the clip was cut.
-        after = max(after, len(room))
     signal = np.pad((samples - samples.mean()).astype(np.float32), (before, after))
     speed = np.exp(rng.uniform(*np.log(SPEEDS)))
-    # Reading a spectrum back at another length resamples it. The spare end lets filters ring.
-    size = fft.next_fast_len(len(signal) + RATE // 8, real=True)
+    # Reading a spectrum back at another length resamples it. The spare end takes a room's tail.
+    size = fft.next_fast_len(len(signal) + RATE // 2, real=True)
     new_size = fft.next_fast_len(round(size / speed), real=True)
     hertz = fft.rfftfreq(new_size, 1 / RATE).astype(np.float32)
     spectrum = fft.rfft(signal, size)[: len(hertz)]
     spectrum = np.pad(spectrum, (0, len(hertz) - len(spectrum))) * _colour(hertz, 2, rng)
-    if room is not None:
-        spectrum *= fft.rfft(room, new_size)
-    if rng.random() < NOISE_SHARE:
+    if rng.random() < 0.4:
+        spectrum *= fft.rfft(_room(rng), new_size)
+    if rng.random() < 0.5:
         noise = _noise(hertz, rng)
         ratio = np.linalg.norm(spectrum) / np.linalg.norm(noise) * np.sqrt(size / len(samples))
         spectrum += noise * ratio * 10 ** (-rng.uniform(*SNR_DB) / 20)
-    if rng.random() < BAND_SHARE:
+    if rng.random() < 0.3:
         spectrum *= _band(hertz, rng)
     heard = fft.irfft(spectrum, new_size)[: min(len(signal) * new_size // size, MAX_TURN)]
     return to_samples(heard / (2 * np.abs(heard).max()), RATE)

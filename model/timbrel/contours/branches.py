@@ -17,12 +17,12 @@ from timbrel.topics.supervision import Classes
 
 UNITS, WORDS, TOPICS = 128, 16, 16
 DRIFT = 0.3
-ORIGINAL_WEIGHT = 4
+ORIGINAL_WEIGHT = 3
 """A turn as it was recorded counts for this many of its copies."""
-STEPS_PER_TURN, MIN_STEPS, MAX_STEPS = 4.5, 150, 12_000
+STEPS_PER_TURN, STEPS = 3, (150, 12_000)
 CLASS_SHARES, VALUE_SHARES = (0.8, 0.25), (0.6, 0.4)
 """What the topics and the statistics add to the outputs. A discriminant is overconfident."""
-INNER_FOLDS, INNER_EFFORT = 3, 0.25
+INNER_FOLDS, INNER_EFFORT = 3, 0.5
 CONFIDENCE = 0.25, 2.0
 
 
@@ -48,7 +48,7 @@ class Branches:
             n_units=settings.units or UNITS,
             n_words=settings.words or WORDS,
             n_topics=settings.topics or TOPICS,
-            steps=max(round(effort * min(STEPS_PER_TURN * len(turns), MAX_STEPS)), MIN_STEPS),
+            steps=round(effort * np.clip(STEPS_PER_TURN * len(turns), *STEPS)),
             drift=DRIFT * personal_contours(),
             random_state=settings.seed,
         )

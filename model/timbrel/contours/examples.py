@@ -14,7 +14,7 @@ from timbrel.data.turns import Turn, make_turn
 from timbrel.frontend.definition import MAX_TURN
 from timbrel.frontend.gate import Status
 
-COPIES = 10
+COPIES = 8
 LONG_SHARE, REPEATS = 1 / 8, (2, 4, 8, 16)
 """Some copies say their sentence several times, or a long turn would be like none in training."""
 MAX_FRAMES = 2_500_000

@@ -1,6 +1,7 @@
 """Our own recipe: contours, learned units and words, supervised topics, and statistics."""
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from timbrel.arithmetic import ONE
 from timbrel.contours.branches import Branches, confidence
@@ -29,10 +30,12 @@ def default(task: Task) -> Network:
     if settings.as_published:
         raise TimbrelError("the default recipe is in no paper; --as-published needs a --recipe")
     examples = make_examples(task.turns, settings.seed)
-    branches = Branches.fit(task, examples, np.arange(len(examples)))
     own_head = settings.head in (None, "softmax")
-    factor = confidence(task, examples) if own_head and not task.regression else 1
-    del examples  # A large corpus's take a gigabyte, and so will the draft.
+    jobs = [delayed(Branches.fit)(task, examples, np.arange(len(examples)))]
+    jobs += [delayed(confidence)(task, examples)] * (own_head and not task.regression)
+    branches, *factors = Parallel(-1, prefer="threads")(jobs)
+    factor = factors[0] if factors else 1
+    del examples, jobs  # A large corpus's take a gigabyte, and so will the draft.
 
     contours, *statistics = draft.begin(contour_network(), [CONTOURS, *STATISTICS])
     learned = _add_topics(draft, contours, branches.topics)

@@ -5,7 +5,6 @@ import pytest
 from random_models import voice
 
 import timbrel
-from timbrel import augmentation
 from timbrel.augmentation import SPEEDS, perturb
 from timbrel.contours import examples
 from timbrel.contours.branches import CONFIDENCE, Branches, confidence
@@ -124,14 +123,6 @@ def test_copies_differ_but_keep_the_voice():
 def test_a_copy_of_the_longest_turn_is_one_turn():
     rng, samples = np.random.default_rng(0), np.resize(voice(), d.MAX_TURN)
     assert max(len(perturb(samples, rng)) for _ in range(4)) == d.MAX_TURN
-
-
-def test_a_room_rings_on_past_the_end_of_the_clip(monkeypatch):
-    monkeypatch.setattr(augmentation, "ROOM_SHARE", 1)
-    monkeypatch.setattr(augmentation, "SPEEDS", (1, 1))
-    rng, samples = np.random.default_rng(0), babble(1, 180)
-    shortest = min(len(perturb(samples, rng)) for _ in range(20))
-    assert shortest >= len(samples) + augmentation.DECAY_SECONDS[0] * d.RATE
 
 
 def test_copies_outlast_a_fold_but_not_a_corpus(turns):
