@@ -57,11 +57,12 @@ def _small(translation: Translation) -> Cycles:
 
 
 def _wide(translation: Translation, profile: Profile) -> Cycles:
-    # An analyser takes a frame every 1,830 cycles, gives it 4,700 later, and holds up to four.
+    # An analyser takes a frame every 1,830 cycles, and gives it 4,000 after its last sample.
+    # Before a slower engine each holds five, and the gate's buffer another one and a half.
     lists, _ = scheduled(translation, Bundler(profile.slices), profile.slices)
     engine = duration(lists.speech_frame) + COLUMNS + 1 + 3 * JUMP_CYCLES
     frame = max(1_830 // profile.analysers, engine)
-    backlog = max(4_700 + engine, 4 * profile.analysers * frame * (frame == engine))
+    backlog = round((5 * profile.analysers + 1.5) * frame) if frame == engine else 4_000 + engine
     return Cycles(frame, backlog + duration(lists.finish))
 
 

@@ -118,7 +118,9 @@ def simulate(
         if index < len(heard):
             turn = heard[index]
             check = _check(name, samples, golden[index], compare(image, golden[index], turn))
-            gaps = np.diff(turn.frame_cycles)
+            # Several analysers give their frames unevenly, but each at an even pace.
+            step = image.shape.profile.analysers
+            gaps = np.diff(turn.frame_cycles[::step]) / step
             interval = int(np.median(gaps)) if check.labelled and len(gaps) else 0
             checks.append(
                 replace(check, cycles=turn.cycles, cycles_per_frame=interval, latency=turn.latency)
