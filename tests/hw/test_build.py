@@ -84,9 +84,13 @@ def test_a_model_that_cannot_fit_is_refused_before_synthesis(toy_manifest, tmp_p
         with pytest.raises(timbrel.TimbrelError, match=cause):
             building.build(model, BOARDS[board], tmp_path / "out")
     large = timbrel.train(toy_manifest, recipe="rsm", words=512, topics=250)
-    for board, cause in ("ulx3s-25f", "DSP blocks"), ("ulx3s-85f", "block RAMs for its weights"):
+    for model, board, cause in [
+        (large, "ulx3s-25f", "DSP blocks"),
+        (large, "ulx3s-85f", "block RAMs for its weights"),
+        (small_model(toy_manifest, "is09"), "ulx3s-85f", "fourth moments"),
+    ]:
         with pytest.raises(timbrel.TimbrelError, match=cause):
-            building.build(large, BOARDS[board], tmp_path / "out", profile="fast")
+            building.build(model, BOARDS[board], tmp_path / "out", profile="fast")
     assert not (tmp_path / "out").exists()
 
 

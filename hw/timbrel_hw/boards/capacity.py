@@ -26,6 +26,10 @@ def check_capacity(shape: Shape, flow: Flow, board: str) -> None:
 
     if shape.profile.wide and not flow.takes_fast:
         raise TimbrelError(f"{board} has too few DSP blocks for that profile; use --profile small")
+    if shape.profile.wide and Opcode.MULTIPLY_SUMS in shape.opcodes:
+        raise TimbrelError(
+            f"third and fourth moments in every slice would fill {board}; use --profile small"
+        )
     if shape.profile.wide:
         remedy = "train it with fewer --words or --topics, or use --profile small"
         blocks = shape.banks * ceil(ceil(shape.rows / _BLOCK_ROWS) * shape.row_bits / _BLOCK_WIDTH)
