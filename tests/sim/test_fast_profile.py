@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from random_models import extreme_signals, longest_turn, random_model, small_model, voice
 from random_programs import machine_result, model_of, random_program, showing_every_word
+from unit_bench import exercise
 
 import timbrel
 from timbrel.frontend import definition as d
 from timbrel.frontend.fixed import fixed_frames
 from timbrel.frontend.gate import gate, turn_status
+from timbrel.frontend.tables import standard_tables
 from timbrel.program import operations as op
 from timbrel.program.program import Program, Vector
 from timbrel.synthetic import babble
@@ -16,7 +18,7 @@ from timbrel_hw.engine.image import pack
 from timbrel_hw.engine.report import result_words
 from timbrel_hw.engine.wide.engine import WideEngine
 from timbrel_hw.frontend.streams import COLUMN_ORDER, FEATURES, TURN, Kind
-from timbrel_hw.frontend.wide.analysers import Dealer
+from timbrel_hw.frontend.wide.analysers import Analysers, Dealer
 from timbrel_hw.profiles import PROFILES, Profile
 from timbrel_hw.timing import predict_cycles
 from timbrel_sim.bench import Design, Run
@@ -105,9 +107,19 @@ def test_the_dealer_closes_a_turn_at_a_minute():
         assert np.array_equal(np.where(given >= END, END, given), sample_beats(dealt))
 
 
-@pytest.mark.parametrize("profile", ["least", pytest.param("fast", marks=full)])
-def test_the_pipeline_gives_the_golden_bits(corpora, profile):
-    model = timbrel.load("emodb")
+def test_analysers_give_the_frames_of_each_turn_in_order():
+    turns, tables = [voice()[1000:1900], voice()[:1], voice()[3000:3560]], standard_tables()
+    expected = []
+    for samples in turns:
+        expected += [*fixed_frames(samples, tables)[:, COLUMN_ORDER].ravel().tolist(), "end"]
+    unit, send = Analysers(tables, 3, endless=False), {"i": sample_beats(turns)}
+    beats = exercise(unit, send, {"o": len(expected)}, simulator="cxxrtl")["o"]
+    assert ["end" if beat.kind == Kind.TURN_END else beat.value for beat in beats] == expected
+
+
+@full
+def test_the_pipeline_gives_the_golden_bits(corpora):
+    model, profile = timbrel.load("emodb"), "fast"
     image = pack(model, profile)
     design, cxxrtl = pipeline_design(image.shape), find_simulator("cxxrtl")
     turns = extreme_signals() | turns_to_verify([corpora / "emodb/wav/03a01Fa.wav"])

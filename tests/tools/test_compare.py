@@ -55,7 +55,7 @@ def compare(cli, toy_manifest, tmp_path, monkeypatch):
 
 def pretend_build(folder, fingerprint):
     made = {field.name: field.type() for field in fields(Build)}
-    made |= {"board": "icebreaker", "fingerprint": fingerprint, "cells": 4321}
+    made |= {"board": "icebreaker", "profile": "small", "fingerprint": fingerprint, "cells": 4321}
     folder.mkdir()
     (folder / "build.json").write_text(json.dumps(made | {"clock_mhz": 12, "fmax_mhz": 17.5}))
 

@@ -23,10 +23,17 @@ class Clip:
     """Any other columns of its manifest, by lower-case name."""
     origin: str = field(default="", compare=False)
     """The manifest and row that list it, for messages."""
+    listed_in: Path = field(default_factory=Path.cwd, compare=False, repr=False)
+    """The working folder when it was made. A worker process may have another."""
+
+    @property
+    def file(self) -> Path:
+        """The path that opens it from this process."""
+        return self.path if self.listed_in == Path.cwd() else self.listed_in / self.path
 
     def __str__(self) -> str:
         return f"{self.origin}: {self.path}" if self.origin else str(self.path)
 
     def samples(self) -> Ints:
         """Read its audio."""
-        return read_audio(self.path, self.start, self.end)
+        return read_audio(self.file, self.start, self.end)

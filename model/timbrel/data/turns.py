@@ -40,7 +40,7 @@ class Turn:
         """Read its audio again: a corpus's samples take eight times the memory of its frames."""
         start = self.clip.start + self.index * MAX_TURN / RATE
         end = min(start + MAX_TURN / RATE, self.clip.end or math.inf)
-        return read_audio(self.clip.path, start, end)[:MAX_TURN]
+        return read_audio(self.clip.file, start, end)[:MAX_TURN]
 
 
 def make_turn(clip: Clip, samples: Ints, index: int = 0) -> Turn:
@@ -68,7 +68,7 @@ def read_turns(clips: Sequence[Clip]) -> list[Turn]:
 
 def _turns_or_problem(clip: Clip) -> list[Turn] | str:
     try:
-        parts = gather_turns(read_blocks(clip.path, clip.start, clip.end))
+        parts = gather_turns(read_blocks(clip.file, clip.start, clip.end))
         return [make_turn(clip, samples, index) for index, samples in enumerate(parts)]
     except TimbrelError as error:
         return f"{clip.origin}: {error}" if clip.origin else str(error)

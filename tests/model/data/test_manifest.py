@@ -1,9 +1,11 @@
 import unicodedata
+from pathlib import Path
 
 import pytest
 
 from timbrel import TimbrelError
 from timbrel.data.manifest import read_manifest
+from timbrel.data.turns import read_turns
 from timbrel.target import number
 
 CLEAN = """path,label,speaker,start,end,rating
@@ -113,3 +115,14 @@ def test_an_accent_finds_its_file_in_either_unicode_form(tmp_path, on_disk, type
     (tmp_path / unicodedata.normalize(on_disk, "café.wav")).write_text("found")
     name = read(tmp_path, unicodedata.normalize(typed, "path,rating\ncafé.wav,1"))[0][0]
     assert (tmp_path / name).read_text() == "found"
+
+
+def test_a_relative_path_is_read_from_where_it_was_listed(toy_manifest, tmp_path, monkeypatch):
+    """Worker processes outlive a change of folder, and stay in the old one."""
+    monkeypatch.chdir(toy_manifest.parent)
+    clip, other, *_ = read_manifest(Path("manifest.csv"))
+    expected = clip.samples().tolist()
+    (tmp_path / clip.path).write_bytes(other.path.read_bytes())
+    monkeypatch.chdir(tmp_path)
+    assert clip.samples().tolist() == expected
+    assert read_turns([clip])[0].samples().tolist() == expected
