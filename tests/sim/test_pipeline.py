@@ -12,6 +12,7 @@ from timbrel.audio import read_audio
 from timbrel.frontend.gate import Status
 from timbrel.model import MAX_SATURATIONS
 from timbrel_hw.engine.image import pack
+from timbrel_hw.engine.report import result_words
 from timbrel_hw.timing import predict_cycles
 from timbrel_sim.backend import rtl_backend
 from timbrel_sim.comparison import compare
@@ -106,8 +107,11 @@ def test_a_full_scale_minute_overflows_nothing():
     # A longer stream is closed at the minute, and goes on as a second turn.
     image = pack(model)
     run = turns_run(model, image, [np.r_[longest_turn(), voice()]])
+    results = expected, machine_result(model, voice())
+    words = [word for result in results for word in result_words(result, image.crc)]
+    run = replace(run, expect={"result": len(words)})
     (record,) = find_simulator("cxxrtl").run(pipeline_design(image.shape), [run])
-    assert [turn.result for turn in hear(record)] == [expected, machine_result(model, voice())]
+    assert record["result"].values.astype(np.uint16).tolist() == words
 
 
 @full
